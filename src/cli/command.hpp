@@ -54,6 +54,8 @@ struct Invocation {
     std::optional<double> timeout_seconds;
 
     bool writes_file() const { return arguments.has("--output") && arguments.value("--output") != "-"; }
+    /// Throws an `InputError` if the `-o` file is something that the command reads.
+    void check_output() const;
     /// To the `-o` file, whole or not at all, or else to standard output. Throws an `InputError` on failure.
     void emit(std::string_view report) const;
 };

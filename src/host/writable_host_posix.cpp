@@ -51,6 +51,10 @@ public:
         if (exists && (!S_ISREG(old.st_mode) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/"))) {
             return append(path, content);
         }
+        // A rename asks only the folder for permission.
+        if (exists && ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || ::access(path.c_str(), W_OK) != 0)) {
+            return Error{path + ": the file is read-only", Error::Kind::Denied};
+        }
         // A link keeps pointing at the file.
         std::error_code ignored;
         const std::string target = exists ? std::filesystem::canonical(path, ignored).string() : path;
@@ -123,6 +127,16 @@ public:
             return std::unique_ptr<LockedFile>();
         }
         return std::unique_ptr<LockedFile>(std::make_unique<PosixLockedFile>(std::move(file), path));
+    }
+
+    bool is_same_file(const std::string& left, const std::string& right) const override {
+        const auto look = [](const std::string& path, struct stat& info) {
+            return (path == "-" ? ::fstat(STDIN_FILENO, &info) : ::stat(path.c_str(), &info)) == 0 &&
+                   S_ISREG(info.st_mode);
+        };
+        struct stat one{};
+        struct stat other{};
+        return look(left, one) && look(right, other) && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
     }
 
     Result<std::int64_t> free_space(const std::string& folder) const override {

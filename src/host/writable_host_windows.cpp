@@ -54,6 +54,10 @@ public:
         if (host_->is_folder(path)) {
             return Error{path + ": Is a directory"};
         }
+        if (const DWORD attributes = GetFileAttributesW(wide_path(path).c_str());
+            attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0) {
+            return Error{path + ": the file is read-only", Error::Kind::Denied};
+        }
         // A link keeps pointing at the file.
         const Result<std::string> existing = host_->resolve(path);
         const std::string target = existing.value_or(path);
@@ -149,6 +153,18 @@ public:
             return error_from(path, code);
         }
         return std::unique_ptr<LockedFile>();
+    }
+
+    bool is_same_file(const std::string& left, const std::string& right) const override {
+        const auto look = [](const std::string& path, BY_HANDLE_FILE_INFORMATION& info) {
+            const Handle named = path == "-" ? Handle() : open_to_write(path, 0, OPEN_EXISTING);
+            HANDLE file = path == "-" ? GetStdHandle(STD_INPUT_HANDLE) : named.get();
+            return GetFileType(file) == FILE_TYPE_DISK && GetFileInformationByHandle(file, &info) != 0;
+        };
+        BY_HANDLE_FILE_INFORMATION one{};
+        BY_HANDLE_FILE_INFORMATION other{};
+        return look(left, one) && look(right, other) && one.dwVolumeSerialNumber == other.dwVolumeSerialNumber &&
+               one.nFileIndexHigh == other.nFileIndexHigh && one.nFileIndexLow == other.nFileIndexLow;
     }
 
     Result<std::int64_t> free_space(const std::string& folder) const override {

@@ -26,6 +26,7 @@ class WritableHost {
 public:
     virtual ~WritableHost() = default;
     /// Replaces the file whole or not at all, keeping its permissions. A device or pipe is written to in place.
+    /// A read-only file is an error, even for root.
     virtual Result<Done> write(const std::string& path, std::string_view content) = 0;
     virtual Result<Done> append(const std::string& path, std::string_view content) = 0;
     /// With its parents.
@@ -40,6 +41,8 @@ public:
     virtual Result<Done> remove(const std::string& path) = 0;
     /// Opens or makes a file without changing it. Null when another process holds it.
     virtual Result<std::unique_ptr<LockedFile>> lock(const std::string& path) = 0;
+    /// Whether both paths lead to one regular file, by whatever links. "-" is standard input.
+    virtual bool is_same_file(const std::string& left, const std::string& right) const = 0;
     /// The bytes that this user may still write into a folder.
     virtual Result<std::int64_t> free_space(const std::string& folder) const = 0;
     /// Runs commands that change the machine, for as long as they take.
