@@ -20,12 +20,14 @@ include(cmake/Dependencies.cmake)
 include(cmake/Sanitizers.cmake)
 include(cmake/Modules.cmake)
 include(cmake/EmbedTables.cmake)
+include(cmake/EmbedText.cmake)
 
 # Each module links, and may include, only the ones before it.
 foreach(module core tables host binary detector matrix installer app report cli)
   cudacheck_add_module(${module})
 endforeach()
 cudacheck_embed_tables(cudacheck_tables)
+cudacheck_embed_text(cudacheck_installer src/installer/keep_packages.py keep_packages_program)
 if(NOT MSVC)
   # Nearly all of the program's own time goes on parsing text, tables and binaries. The rest is optimised for size.
   foreach(module core tables binary detector)

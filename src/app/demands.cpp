@@ -35,10 +35,13 @@ std::string toolkit_folder(const Plan& plan, Method method) {
 
 std::string python_folder(const Plan& plan) {
     const Fact<PythonEnvironment>& python = plan.machine.python;
+    if (!plan.options.environment.empty()) {
+        return plan.options.environment;
+    }
     if (python.is_present() && python->kind != PythonEnvironment::Kind::System && !python->prefix.empty()) {
         return python->prefix;
     }
-    return plan.options.prefix.empty() ? "~/" : plan.options.prefix;
+    return "~/";
 }
 
 } // namespace
@@ -59,7 +62,9 @@ std::vector<Consent> consents(const Steps& steps) {
         {"--allow-removal", "AllowRemoval",
          fmt::format("May installed software be removed ({})?", titles_with(steps, &Step::removes)), &Step::removes},
         {"--stop-desktop", "StopDesktop", "May the desktop be stopped, with every program in it?",
-         &Step::stops_desktop}};
+         &Step::stops_desktop},
+        {"--stop-containers", "StopContainers", "May Docker be restarted, which stops every running container?",
+         &Step::stops_containers}};
     for (Consent& consent : all) {
         consent.last_step = last_step_with(steps, consent.mark);
     }
@@ -88,6 +93,31 @@ std::vector<Room> room_to_install(const Plan& plan) {
 std::string stopping_on_failure(const std::string& command) {
     const bool is_list = contains(command, " && ") || command.starts_with("! ");
     return is_list && !contains(command, "\n") ? command + " || exit 1" : command;
+}
+
+std::vector<std::string> sh_lines(const Step& step) {
+    std::vector<std::string> lines;
+    const auto add = [&](const std::vector<std::string>& commands) {
+        for (const std::string& command : commands) {
+            lines.push_back(stopping_on_failure(command));
+        }
+    };
+    const Safeguard& guard = step.safeguard;
+    if (guard.empty()) {
+        add(step.commands);
+        return lines;
+    }
+    // A shell takes a signal only once its command has ended, so the outer one waits until all is put back. The
+    // inner one does that even if the outer one is killed.
+    lines = {"trap 'exit 1' HUP INT QUIT TERM", "(", "trap 'exit 1' HUP INT PIPE QUIT TERM"};
+    add(guard.before);
+    append(lines, {"# shellcheck disable=SC2317", "put_back() {", "status=$?; trap '' HUP INT PIPE QUIT TERM; set +e"});
+    append(lines, guard.put_back);
+    append(lines, {R"(exit "$status")", "}", "trap put_back EXIT"});
+    add(step.commands);
+    add(guard.after);
+    append(lines, {"trap - EXIT", ")", "trap - HUP INT QUIT TERM"});
+    return lines;
 }
 
 } // namespace cudacheck::demands

@@ -49,9 +49,9 @@ DownloadedPlan download_plan(const Workbench& bench, WritableHost& disk, const P
         result.failure = fetched.error().message;
         return result;
     }
-    const WheelSet wanted = wheels_for(*plan.solution.selection, {plan.machine, plan.options, bench.tables});
-    Result<std::vector<std::string>> wheels =
-        net::fetch_wheels(bench.host, disk, wanted, plan.machine, folder, options);
+    const InstallSite site{plan.machine, plan.options, bench.tables};
+    const WheelSet wanted = wheels_for(*plan.solution.selection, site);
+    Result<std::vector<std::string>> wheels = net::fetch_wheels(bench.host, disk, wanted, site, folder, options);
     if (!wheels) {
         result.failure = wheels.error().message;
         return result;

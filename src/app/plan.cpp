@@ -2,39 +2,49 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "prefix.hpp"
 
 #include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
 
-void require_address(const std::string& url, const char* option) {
+/// Takes the login out of an address, so that no step or report can hold it.
+void settle_address(std::string& url, const char* option, std::vector<Login>& logins) {
+    const std::string given = url;
+    if (std::optional<Login> login = Login::of(url)) {
+        url = login->address;
+        logins.push_back(std::move(*login));
+    }
     const bool has_scheme =
         any_of(spelled("https://", "http://", "file://"), [&](auto scheme) { return url.starts_with(scheme); });
-    if (!url.empty() && (!has_scheme || url != printable(url) || contains(url, " "))) {
-        throw InputError(
-            fmt::format("{} takes an address such as https://mirror.example/nvidia, not '{}'", option, url));
+    // Paths are added to it, so it cannot end in a query. What is wrong with it may be a password, and is not shown.
+    if (!url.empty() && (!has_scheme || given != printable(given) || url.find_first_of(" ?#") != std::string::npos)) {
+        throw InputError(fmt::format("{} takes an address such as https://mirror.example/nvidia or "
+                                     "https://USER:PASSWORD@mirror.example/nvidia, with no space or query",
+                                     option));
     }
 }
 
-InstallOptions settled_options(const PlanInput& input, const Machine& machine, const Host& host) {
+InstallOptions settled_options(const PlanInput& input, const Host& host) {
     InstallOptions options = input.options;
-    require_address(options.mirror, "--mirror");
-    require_address(options.torch_index, "--torch-index");
-    require_address(options.index_url, "--index-url");
-    if (options.prefix != printable(options.prefix)) {
-        throw InputError("--prefix holds a control character or broken UTF-8");
-    }
+    settle_address(options.mirror, "--mirror", options.logins);
+    settle_address(options.torch_index, "--torch-index", options.logins);
+    settle_address(options.index_url, "--index-url", options.logins);
     options.python_named = !input.source.detect.python.empty();
-    // The prefix ends up in PATH, where a relative one would lead nowhere.
-    const bool is_relative =
-        !options.prefix.empty() && !is_absolute_path(options.prefix) && !options.prefix.starts_with('~');
-    if (is_relative && machine.source == Machine::Source::Live) {
-        options.prefix = normal_path(join_path(host.identity().working_folder, options.prefix));
-    } else if (is_relative) {
-        options.prefix = "~/" + normal_path(options.prefix);
-    }
+    options.prefix = settled_prefix(input, host);
+    options.environment = environment_in(options.prefix, input);
     return options;
+}
+
+void mention_logins(Plan& plan) {
+    for (const Login& login : plan.options.logins) {
+        add_once(
+            plan.assumptions,
+            fmt::format("The login for {0} is left out of the steps. `install` and `download` pass it on. Elsewhere, "
+                        "pip, uv and curl read it from a line in ~/.netrc: machine {0} login NAME password SECRET",
+                        login.host));
+    }
 }
 
 /// Errors that no choice of versions mends, such as a variable that hides the GPU, get their own fixes.
@@ -91,9 +101,17 @@ void mention_broken_frameworks(Plan& plan, const Workbench& bench) {
 } // namespace
 
 Plan make_plan(const Workbench& bench, const PlanInput& input) {
-    SourcedMachine sourced = load_machine(bench, input.source);
-    Plan plan{.machine = std::move(sourced.machine), .assumptions = std::move(sourced.assumptions)};
-    plan.options = settled_options(input, plan.machine, bench.host);
+    Plan plan = draft_plan(bench, input);
+    refuse_occupied_folders(bench.host, plan);
+    return plan;
+}
+
+Plan draft_plan(const Workbench& bench, const PlanInput& input) {
+    Plan plan{.options = settled_options(input, bench.host)};
+    SourcedMachine sourced = load_machine_for(plan.options.environment, bench, input.source);
+    plan.machine = std::move(sourced.machine);
+    plan.assumptions = std::move(sourced.assumptions);
+    mention_logins(plan);
     if (input.request.needs.frameworks.empty()) {
         std::erase_if(plan.assumptions,
                       [](const std::string& sentence) { return contains(sentence, "--python-version"); });

@@ -26,7 +26,7 @@ bool confirm(const std::string& question) {
     return iequals(trim(answer), "y") || iequals(trim(answer), "yes");
 }
 
-/// `--yes` stands for the plan and its licence. A removal and stopping the desktop each need their own answer.
+/// `--yes` stands for the plan and its licence. Each other consent needs its own answer.
 bool has_consent(const Installation& installation, const Arguments& arguments) {
     const bool yes = arguments.has("--yes");
     if (!yes && !installation.only_verifies() && !confirm("Run these steps?")) {
@@ -119,6 +119,7 @@ Subcommand install_command() {
          {.name = "--yes", .help = "agree to the plan and to NVIDIA's licence", .alias = "-y"},
          {.name = "--allow-removal", .help = "agree to the steps that remove software"},
          {.name = "--stop-desktop", .help = "agree to the step that stops the desktop"},
+         {.name = "--stop-containers", .help = "agree to the restart of Docker, which stops running containers"},
          {.name = "--continue", .help = "go on past the restart or manual step that the install waits for"},
          {.name = "--restart", .help = "give up an unfinished install and plan afresh"},
          {.name = "--skip-checks", .help = "start although the disk seems too full"}});

@@ -153,6 +153,7 @@ public:
         set(CURLOPT_FOLLOWLOCATION, 1L);
         set(CURLOPT_MAXREDIRS, most_redirects);
         set(CURLOPT_PROXYAUTH, static_cast<long>(CURLAUTH_ANY));
+        set(CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
         set(CURLOPT_NOPROGRESS, 0L);
         set(CURLOPT_HEADERFUNCTION, &Exchange::on_header);
         set(CURLOPT_WRITEFUNCTION, &Exchange::on_body);
@@ -169,6 +170,8 @@ public:
         set(CURLOPT_PROTOCOLS, is_file ? static_cast<long>(CURLPROTO_FILE) : web);
         set(CURLOPT_REDIR_PROTOCOLS, web);
         set(CURLOPT_URL, request.url.c_str());
+        set(CURLOPT_USERNAME, request.login ? request.login->user.c_str() : nullptr);
+        set(CURLOPT_PASSWORD, request.login ? request.login->password.c_str() : nullptr);
         const std::string range = fmt::format("{}-", request.offset);
         set(CURLOPT_RANGE, request.offset > 0 && !is_file ? range.c_str() : nullptr);
 

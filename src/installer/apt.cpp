@@ -4,6 +4,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/matrix/package_sources.hpp"
+#include "logins.hpp"
 
 #include <fmt/core.h>
 
@@ -33,7 +34,7 @@ void shield_distribution_driver(Step& step, const System& system) {
                               "Pin: release l=NVIDIA CUDA", "Pin-Priority: 50"},
                              file));
     step.edits.push_back(file);
-    step.undo.push_back(shell::as_root(system, "rm -f " + file));
+
     step.note = "The driver goes on coming from the distribution's own packages.";
 }
 
@@ -43,7 +44,7 @@ Steps jetpack_steps(const Selection& selection, const InstallSite& site) {
         const PackageManager manager = PackageManager::require(site);
         Step step = manager.install_step("Install JetPack's CUDA and cuDNN", {"nvidia-jetpack"});
         step.licence = true;
-        step.undo = {manager.remove({"nvidia-jetpack"})};
+        manager.undo_by_removing(step, {"nvidia-jetpack"});
         steps.push_back(step);
     }
     if (selection.adds_toolkit()) {
@@ -90,7 +91,8 @@ Steps apt_repository_steps(bool keeps_distribution_driver, const InstallSite& si
               .root = true,
               .needs_repository = true,
               .edits = {source_list(repository)},
-              .undo = {shell::as_root(system, "dpkg --purge cuda-keyring")}};
+              .undo = {shell::as_root(system, "dpkg --purge cuda-keyring")},
+              .was_there = manager.has_any({"cuda-keyring"})};
     for (const std::string& list : system.outdated_apt_lists) {
         step.commands.push_back(retire_entries(list, system));
         add_once(step.edits, list);
@@ -101,6 +103,13 @@ Steps apt_repository_steps(bool keeps_distribution_driver, const InstallSite& si
         const std::string entry =
             fmt::format("deb [signed-by={}] {}/ /", keyring_path, shell::mirrored(repository.url, site.options));
         step.commands.push_back(shell::write_as_root(system, {entry}, source_list(repository)));
+    }
+    if (const Login* login = mirror_login(site.options)) {
+        // apt sends a login over HTTP only where the entry says so.
+        const std::string place(before(*after(login->address, "://"), "/"));
+        const std::string machine = login->address.starts_with("http:") ? "http://" + place : place;
+        store_login(step, *login, "machine " + machine + R"( login %s password %s\n)",
+                    "/etc/apt/auth.conf.d/cudacheck-mirror.conf", LoginPlace::WholeFile, system);
     }
     add_apt_component(step, site);
     if (keeps_distribution_driver) {

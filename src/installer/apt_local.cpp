@@ -27,7 +27,8 @@ Step register_step(const Version& cuda, const Download& deb, const std::optional
     Step step{.title = "Add the local repository and its key",
               .root = true,
               .needs_repository = true,
-              .undo = {shell::as_root(system, "dpkg --purge " + package_name(deb))}};
+              .undo = {shell::as_root(system, "dpkg --purge " + package_name(deb))},
+              .was_there = manager.has_any({package_name(deb)})};
     if (pin) {
         step.commands.push_back(shell::as_root(system, fmt::format("install -m 644 {} {}", pin->file, pin_path)));
         step.edits.emplace_back(pin_path);
@@ -76,7 +77,7 @@ Steps local_toolkit_steps(const Version& cuda, const InstallSite& site) {
     const Step registration = register_step(cuda, *deb, pin, site);
     Steps steps = manager.downloader_steps();
     steps.push_back(shell::download_step("Download the local repository of CUDA " + cuda.str(), downloads, site));
-    append(steps, clear_toolkit_folder_steps(usual_toolkit_folder(cuda), Origin::Runfile, site));
+
     append(steps, {registration, toolkit_package_step(cuda, site), unregister_step(registration, site)});
     return steps;
 }

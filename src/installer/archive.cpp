@@ -5,9 +5,11 @@
 #include "shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/matrix/windows_rules.hpp"
 #include "cudacheck/tables/archives.hpp"
+#include "own_folder.hpp"
 
 #include <fmt/core.h>
 
@@ -16,59 +18,6 @@ namespace {
 
 using places::below;
 using shell::quote;
-using shell::quote_powershell;
-
-std::string make_folders_on_windows(const std::vector<std::string>& folders) {
-    return shell::powershell(
-        fmt::format("New-Item -ItemType Directory -Force {} | Out-Null", shell::powershell_list(folders)));
-}
-
-/// Each archive holds one top folder, named after it.
-std::string unpack(const System& system, const Download& archive, const std::string& folder) {
-    if (system.is_windows()) {
-        return shell::command(system, {"tar.exe", "-xf", archive.file, "--strip-components=1", "-C", folder});
-    }
-    return shell::command(system,
-                          {"tar", "-xf", archive.file, "--strip-components=1", "--no-same-owner", "-C", folder});
-}
-
-void copy_cudnn_on_linux(Step& step, const Download& archive, const std::string& folder, const System& system) {
-    const auto privileged = [&](const std::string& line) { return step.root ? shell::as_root(system, line) : line; };
-    const std::string unpacked = "cudnn-unpacked";
-    const std::string include = quote(below(system, folder, "include"));
-    const std::string libraries = quote(below(system, folder, "lib64"));
-    // Unpacking straight into a toolkit would replace its links `include` and `lib64` by folders.
-    step.commands = {fmt::format("rm -rf {0} && mkdir {0}", unpacked),
-                     unpack(system, archive, unpacked),
-                     privileged(fmt::format("mkdir -p {} {}", include, libraries)),
-                     privileged(fmt::format("cp -Pf {}/include/cudnn*.h {}/", unpacked, include)),
-                     privileged(fmt::format("cp -Pf {}/lib/libcudnn* {}/", unpacked, libraries)),
-                     "rm -rf " + unpacked};
-    if (step.root) {
-        step.commands.push_back(privileged("ldconfig"));
-    }
-    step.undo = {privileged(fmt::format("rm -f {}/cudnn*.h {}/libcudnn*", include, libraries))};
-}
-
-void copy_cudnn_on_windows(Step& step, const Download& archive, const std::string& folder, const System& system) {
-    const std::string unpacked(archive.file, 0, archive.file.rfind(".zip"));
-    std::vector<std::string> folders;
-    std::vector<std::string> copies;
-    std::vector<std::string> installed;
-    // The depth at which the archive holds each kind of file differs between releases.
-    for (const auto& [pattern, place] :
-         {std::pair("cudnn*.dll", "bin"), std::pair("cudnn*.h", "include"), std::pair("cudnn*.lib", "lib/x64")}) {
-        folders.push_back(below(system, folder, place));
-        copies.push_back(
-            shell::powershell(fmt::format("Get-ChildItem {} -Recurse -Filter '{}' | Copy-Item -Force -Destination {}",
-                                          quote_powershell(unpacked), pattern, quote_powershell(folders.back()))));
-        installed.push_back(below(system, folders.back(), pattern));
-    }
-    step.commands = {shell::command(system, {"tar.exe", "-xf", archive.file}), make_folders_on_windows(folders)};
-    append(step.commands, copies);
-    step.commands.push_back(shell::powershell("Remove-Item -Recurse -Force " + quote_powershell(unpacked)));
-    step.undo = {shell::powershell("Remove-Item " + shell::powershell_list(installed))};
-}
 
 std::string default_folder(const System& system, const std::string& name) {
     return places::in_home(system, (system.is_windows() ? "AppData/Local/Programs/" : ".local/opt/") + name);
@@ -81,21 +30,24 @@ Steps toolkit_archive_steps(const Version& version, const std::string& folder, c
         throw InputError(fmt::format("the tables have no archives of CUDA {} for this system", version.str()));
     }
     Step step{.title = fmt::format("Unpack CUDA {} into {}", version.str(), folder), .licence = true};
-    step.commands = {system.is_windows() ? make_folders_on_windows({folder}) : "mkdir -p " + quote(folder)};
+    // tar lists what it unpacks, so that undoing takes these files and no others.
+    const std::string list = quote(below(system, folder, ".cudacheck-files"));
     for (const Download& component : release->components) {
-        step.commands.push_back(unpack(system, component, folder));
+        step.commands.push_back(unpack_command(system, component, folder) +
+                                (system.is_windows() ? "" : " -v >> " + list));
     }
     if (!system.is_windows()) {
         // The archives hold `lib`, and nvcc links from `lib64`.
         step.commands.push_back(fmt::format("[ -e {0} ] || ln -s lib {0}", quote(below(system, folder, "lib64"))));
         step.note = "tar needs the xz program.";
+        step.was_there = fmt::format("[ -e {} ]", list);
+        step.undo = {fmt::format(R"((cd {} && grep -v '/$' .cudacheck-files | cut -d/ -f2- | xargs -rd '\n' rm -f && )"
+                                 "rm -f .cudacheck-files && find . -mindepth 1 -type d -empty -delete && find lib64 "
+                                 "-maxdepth 0 -xtype l -delete)",
+                                 quote(folder))};
     }
-    // A folder that the user named may hold other things.
-    if (site.options.prefix.empty()) {
-        step.undo = {system.is_windows() ? shell::powershell("Remove-Item -Recurse -Force " + quote_powershell(folder))
-                                         : "rm -rf " + quote(folder)};
-    }
-    return {shell::download_step(fmt::format("Download the components of CUDA {}", version.str()), release->components,
+    return {own_folder_step({folder, "CUDA " + version.str()}, false, system),
+            shell::download_step(fmt::format("Download the components of CUDA {}", version.str()), release->components,
                                  site),
             step};
 }
@@ -129,32 +81,22 @@ Step cudnn_environment(const std::string& folder, const InstallSite& site) {
 
 } // namespace
 
-Steps cudnn_archive_steps(const CudnnChoice& cudnn, const Version& cuda, const std::string& toolkit_folder,
-                          bool as_root, const InstallSite& site) {
-    if (cudnn.installed) {
-        return {};
-    }
-    const System& system = site.machine.system;
-    const CudnnArchive* archive = site.tables.get<CudnnArchiveTable>().find(cudnn.version, cuda.major(), system);
-    const std::string name = fmt::format("cuDNN {} for CUDA {}", cudnn.version.str(), cuda.major());
-    if (archive == nullptr) {
-        throw InputError(fmt::format("the tables have no archive of {} on this system", name));
-    }
-    Step step{.title = fmt::format("Copy cuDNN into {}", toolkit_folder), .root = as_root, .licence = true};
+std::string unpack_command(const System& system, const Download& archive, const std::string& folder) {
+    // Each archive holds one top folder, named after it.
     if (system.is_windows()) {
-        copy_cudnn_on_windows(step, archive->download, toolkit_folder, system);
-    } else {
-        copy_cudnn_on_linux(step, archive->download, toolkit_folder, system);
+        return shell::command(system, {"tar.exe", "-xf", archive.file, "--strip-components=1", "-C", folder});
     }
-    return {shell::download_step("Download " + name, {archive->download}, site), step};
+    return shell::command(system,
+                          {"tar", "-xf", archive.file, "--strip-components=1", "--no-same-owner", "-C", folder});
 }
 
 Steps archive_steps(const Selection& selection, const InstallSite& site) {
     const System& system = site.machine.system;
+    const std::string prefix = places::toolkit_prefix(site.options);
     const auto folder_for = [&](const std::string& name) {
-        return site.options.prefix.empty() ? default_folder(system, name) : site.options.prefix;
+        return prefix.empty() ? default_folder(system, name) : prefix;
     };
-    if (const char* separator = system.is_windows() ? ";" : ":"; contains(site.options.prefix, separator)) {
+    if (const char* separator = system.is_windows() ? ";" : ":"; contains(prefix, separator)) {
         throw InputError(fmt::format("--prefix cannot hold '{}', which separates the entries of PATH", separator));
     }
     Steps steps = selected_compiler_steps(selection, site);
@@ -170,6 +112,12 @@ Steps archive_steps(const Selection& selection, const InstallSite& site) {
         const CudnnChoice& cudnn = *selection.cudnn;
         const std::string folder =
             folder_for(fmt::format("cudnn-{}-cuda{}", cudnn.version.series().str(), cudnn.cuda_major));
+        // The prefix of an earlier install takes cuDNN beside its toolkit.
+        const std::string full = folder.starts_with("~/") ? join_path(system.user.home, folder.substr(2)) : folder;
+        if (!selection.toolkit || !same_path(selection.toolkit->installed->path, full)) {
+            const std::string content = fmt::format("cuDNN {} for CUDA {}", cudnn.version.str(), cudnn.cuda_major);
+            steps.push_back(own_folder_step({folder, content}, false, system));
+        }
         append(steps, cudnn_archive_steps(cudnn, {cudnn.cuda_major}, folder, false, site));
         steps.push_back(cudnn_environment(folder, site));
     }

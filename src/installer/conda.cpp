@@ -5,25 +5,37 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/conda.hpp"
+#include "own_folder.hpp"
 
 #include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
 
-/// `conda create` would empty an environment that is there.
+/// `conda create` would empty an environment that is there. On Windows this is a PowerShell statement.
 std::string create_unless_there(const places::CondaEnvironment& environment, const System& system) {
     const std::string marker = places::below(system, environment.prefix, "conda-meta");
     if (system.is_windows()) {
-        return shell::powershell(
-            fmt::format("if (-not (Test-Path -LiteralPath {})) {{ & {} create -y -p {} --override-channels -c "
-                        "conda-forge; {} }}",
-                        shell::quote_powershell(marker), shell::quote_powershell(environment.program),
-                        shell::quote_powershell(environment.prefix), shell::exit_on_failure));
+        return fmt::format("if (-not (Test-Path -LiteralPath {})) {{ & {} create -y -p {} --override-channels -c "
+                           "conda-forge; {} }}",
+                           shell::quote_powershell(marker), shell::quote_powershell(environment.program),
+                           shell::quote_powershell(environment.prefix), shell::exit_on_failure);
     }
     return fmt::format("[ -d {} ] || {}", shell::quote(marker),
                        shell::command(system, {environment.program, "create", "-y", "-p", environment.prefix,
                                                "--override-channels", "-c", "conda-forge"}));
+}
+
+/// A command that succeeds if the environment holds one of the packages.
+std::string has_any_of(const std::vector<std::string>& packages, const std::string& prefix, const System& system) {
+    const std::string records = places::below(system, prefix, "conda-meta");
+    const std::string pattern = fmt::format("^({})-[0-9]", join(packages, "|"));
+    if (system.is_windows()) {
+        return shell::powershell(
+            fmt::format("if (-not (@(Get-ChildItem -LiteralPath {} -Name) -match {})) {{ exit 1 }}",
+                        shell::quote_powershell(records), shell::quote_powershell(pattern)));
+    }
+    return fmt::format("ls {} | grep -qE {}", shell::quote(records), shell::quote(pattern));
 }
 
 /// The newest known release of a series is asked for as the series, so that any patch on a mirror serves.
@@ -42,7 +54,13 @@ Step conda_install_step(const std::string& title, const places::CondaEnvironment
     std::vector<std::string> words{environment.program, "install", "-y", "-p", environment.prefix};
     // The user's own environment keeps the channels that its packages came from.
     if (!environment.exists) {
-        step.commands.push_back(create_unless_there(environment, system));
+        const std::string create = create_unless_there(environment, system);
+        if (environment.content.empty()) {
+            step.commands = {system.is_windows() ? shell::powershell(create) : create};
+        } else {
+            step.own_folder = {environment.prefix, environment.content};
+            step.commands = own_folder_step(*step.own_folder, false, system, create).commands;
+        }
         step.note = fmt::format("To use it: {}", shell::command(system, {"conda", "activate", environment.prefix}));
         if (environment.program == "conda") {
             step.note +=
@@ -98,10 +116,12 @@ Steps conda_steps(const Selection& selection, const InstallSite& site) {
         packages.push_back("cudnn=" + selection.cudnn->version.prefix(3).str());
     }
     const places::CondaEnvironment environment = places::conda_environment(selection, site);
-    std::vector<std::string> remove_words{environment.program, "remove", "-y", "-p", environment.prefix};
+    std::vector<std::string> names_of_packages;
     for (const std::string& package : packages) {
-        remove_words.emplace_back(before(package, "="));
+        names_of_packages.emplace_back(before(package, "="));
     }
+    std::vector<std::string> remove_words{environment.program, "remove", "-y", "-p", environment.prefix};
+    append(remove_words, names_of_packages);
     packages.push_back("cuda-version=" + (selection.toolkit ? selection.toolkit->version.series().str()
                                                             : std::to_string(selection.cudnn->cuda_major)));
     const std::string title =
@@ -109,6 +129,7 @@ Steps conda_steps(const Selection& selection, const InstallSite& site) {
     Step step = conda_install_step(title, environment, packages, system);
     step.licence = true;
     step.undo = {shell::command(system, remove_words)};
+    step.was_there = has_any_of(names_of_packages, environment.prefix, system);
     steps.push_back(std::move(step));
     return steps;
 }

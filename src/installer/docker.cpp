@@ -4,6 +4,8 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/images.hpp"
+#include "logins.hpp"
+#include "python.hpp"
 
 #include <fmt/core.h>
 
@@ -27,7 +29,6 @@ Steps apt_source_steps(const PackageManager& manager, const ImageTable& table, c
             fmt::format("sed 's|deb https://|deb [signed-by={}] https://|' {} | {} >/dev/null", keyring, list.file,
                         shell::as_root(system, "tee " + installed_list))});
     step.edits = {keyring, installed_list};
-    step.undo = {shell::as_root(system, fmt::format("rm -f {} {}", installed_list, keyring))};
 
     Steps steps = manager.downloader_steps();
     append(steps, {shell::download_step("Download the container toolkit's key and list", {key, list}, site), step});
@@ -55,14 +56,15 @@ Steps host_steps(const InstallSite& site) {
     }
     Steps steps = manager->is_apt() ? apt_source_steps(*manager, table, site) : rpm_source_steps(*manager, table, site);
     steps.push_back(manager->install_step("Install the NVIDIA Container Toolkit", {table.container_toolkit_package}));
-    steps.back().undo = {manager->remove({table.container_toolkit_package})};
+    manager->undo_by_removing(steps.back(), {table.container_toolkit_package});
     steps.push_back(
         {.title = "Let Docker use the GPUs",
          .commands = {shell::as_root(system, "nvidia-ctk runtime configure --runtime=docker"),
                       fmt::format("{} | grep -q 'Runtimes:.* nvidia' || {}", shell::as_root(system, "docker info"),
                                   shell::as_root(system, "systemctl restart docker"))},
          .root = true,
-         .note = "Docker must be installed already. Its restart stops the containers that are running.",
+         .stops_containers = true,
+         .note = "Docker must be installed already. It is restarted unless it knows NVIDIA's runtime.",
          .edits = {"/etc/docker/daemon.json"}});
     return steps;
 }
@@ -70,12 +72,15 @@ Steps host_steps(const InstallSite& site) {
 /// In a folder of its own, so that no Dockerfile of the user's is lost and the build sends nothing else to Docker.
 Step write_image_step(const std::string& text) {
     const std::string file = fmt::format("{}/Dockerfile", image_name);
+    const std::string draft = fmt::format("{}/.Dockerfile.new", image_name);
     Step step{.title = "Write " + file,
-              .commands = {fmt::format("mkdir -p {} && : > {}", image_name, file)},
-              .undo = {"rm -f " + file}};
+              .commands = {fmt::format("mkdir -p {} && : > {}", image_name, draft)},
+              .note = "One that is there and differs is kept under a numbered name."};
     for (const std::string_view line : lines(text)) {
-        step.commands.push_back(fmt::format(R"(printf '%s\n' {} >> {})", shell::quote(line), file));
+        step.commands.push_back(fmt::format(R"(printf '%s\n' {} >> {})", shell::quote(line), draft));
     }
+    step.commands.push_back(
+        fmt::format("if cmp -s {0} {1}; then rm {0}; else mv --backup=numbered {0} {1}; fi", draft, file));
     return step;
 }
 
@@ -93,22 +98,25 @@ std::string trial_of(Framework framework) {
     case Framework::Paddle:
         return R"(import paddle; paddle.set_device("gpu"); print(paddle.ones([2]) + 1))";
     default:
-        return "import " + replace_all(name_of(framework), "-", "_");
+        return "import " + module_of(framework);
     }
 }
 
-Step build_step(const Selection& selection, const System& system) {
+Step build_step(const Selection& selection, const InstallSite& site) {
+    const System& system = site.machine.system;
+    const char* secret = has_index_login(site.options) ? R"(--secret "id=netrc,src=${NETRC:-$HOME/.netrc}" )" : "";
     const bool root = !system.user.lacks_root();
     const auto docker = [&](const std::string& arguments) {
         return root ? shell::as_root(system, "docker " + arguments) : "docker " + arguments;
     };
     Step step{.title = "Build the image and try it",
-              .commands = {docker(fmt::format("build -t {0} {0}", image_name)),
+              .commands = {docker(fmt::format("build {1}-t {0} {0}", image_name, secret)),
                            docker(fmt::format("run --rm --gpus all {} nvidia-smi", image_name))},
               .root = root,
               .licence = true,
               .needs_repository = true,
-              .undo = {docker(fmt::format("image rm {}", image_name))}};
+              .undo = {docker(fmt::format("image rm {}", image_name))},
+              .was_there = docker(fmt::format("image inspect {}", image_name))};
     for (const FrameworkChoice& choice : selection.frameworks) {
         if (!choice.installed) {
             step.commands.push_back(docker(fmt::format("run --rm --gpus all {} python -c {}", image_name,
@@ -124,7 +132,7 @@ Steps docker_steps(const Selection& selection, const InstallSite& site) {
     const System& system = site.machine.system;
     Steps steps =
         or_ask_administrator(host_steps(site), "set up the NVIDIA Container Toolkit, if it is missing", system);
-    append(steps, {write_image_step(dockerfile(selection, site)), build_step(selection, system)});
+    append(steps, {write_image_step(dockerfile(selection, site)), build_step(selection, site)});
     return steps;
 }
 

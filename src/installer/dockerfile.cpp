@@ -7,6 +7,7 @@
 #include "cudacheck/matrix/rules.hpp"
 #include "cudacheck/tables/systems.hpp"
 #include "cudacheck/tables/toolkits.hpp"
+#include "logins.hpp"
 
 #include <fmt/core.h>
 
@@ -24,6 +25,7 @@ public:
         : selection_(selection), site_(site), arch_(arch_of(site.machine.system)), image_(choose_image()) {
         inside_.system = system_in(image_, arch_);
         inside_.gpus = site.machine.gpus;
+        options_.environment.clear();
         inside_.python = PythonEnvironment{.executable = fmt::format("{}/bin/python", environment_folder),
                                            .prefix = std::string(environment_folder),
                                            .version = wanted_python(),
@@ -43,7 +45,7 @@ public:
     }
 
 private:
-    InstallSite inside() const { return {inside_, site_.options, site_.tables}; }
+    InstallSite inside() const { return {inside_, options_, site_.tables}; }
 
     std::optional<Version> wanted_python() const {
         const auto python = site_.machine.python_version();
@@ -133,9 +135,15 @@ private:
         for (FrameworkChoice& choice : fresh.frameworks) {
             choice.remove.clear();
         }
+        // A secret mount leaves nothing in the image.
+        std::string run = "RUN ";
+        if (has_index_login(options_)) {
+            lines.emplace_back("# The index needs a login: docker build --secret id=netrc,src=$HOME/.netrc");
+            run += "--mount=type=secret,id=netrc,target=/root/.netrc ";
+        }
         for (const Step& step : python_steps(fresh, inside())) {
             if (!step.commands.empty()) {
-                lines.push_back("RUN " + join(step.commands, " && "));
+                lines.push_back(run + join(step.commands, " && "));
             }
         }
         return lines;
@@ -146,6 +154,7 @@ private:
     CpuArch arch_;
     const Image& image_;
     Machine inside_;
+    InstallOptions options_ = site_.options;
 };
 
 } // namespace

@@ -12,9 +12,9 @@ namespace {
 // fetch FILE URL [CHECKER CHECKSUM]. A file that fails its check is set aside, so that the next run fetches it anew.
 constexpr std::string_view fetch_function =
     R"(fetch() { if [ ! -f "$1" ]; then )"
-    R"(curl -fL --retry 3 -C - -o "$1.part" "$2" || wget -c -O "$1.part" "$2" || )"
+    R"(curl -fL --netrc-optional --retry 3 -C - -o "$1.part" "$2" || wget -c -O "$1.part" "$2" || )"
     R"({ echo "Neither curl nor wget could fetch $2" >&2; return 1; }; mv "$1.part" "$1"; fi; )"
-    R"([ $# = 2 ] || echo "$4  $1" | "$3" -c - || { mv "$1" "$1.bad"; return 1; }; })";
+    R"([ $# = 2 ] || echo "$4  $1" | "$3" -c - || { mv --backup=numbered "$1" "$1.bad"; return 1; }; })";
 
 std::string posix_line(const Download& download) {
     std::string line = fmt::format("fetch {} {}", quote(download.file), quote(download.url));
@@ -29,7 +29,7 @@ std::string posix_line(const Download& download) {
 std::string windows_line(const Download& download) {
     const std::string file = quote_powershell(download.file);
     std::string script =
-        fmt::format("if (-not (Test-Path {0})) {{ curl.exe -fL --retry 3 -C - -o {1} {2}; {3}; "
+        fmt::format("if (-not (Test-Path {0})) {{ curl.exe -fL --netrc-optional --retry 3 -C - -o {1} {2}; {3}; "
                     "Move-Item {1} {0} }}",
                     file, quote_powershell(download.file + ".part"), quote_powershell(download.url), exit_on_failure);
     const bool strong = !download.sha256.empty();

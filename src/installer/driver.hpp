@@ -31,6 +31,10 @@ bool has_driver_package(const Machine& machine, std::string_view part);
 /// Runs the runfile's uninstaller, if it is there.
 std::string uninstall_runfile(const System& system);
 
+/// Keeps the present driver's packages or files, and puts them back unless the modules of `branch` come of the step.
+/// Empty when there is no driver.
+Safeguard driver_safeguard(int branch, const InstallSite& site);
+
 // The kernel's side
 
 /// `Newest` is for a driver that is built at the next start, so that any kernel's headers will do.

@@ -6,6 +6,7 @@
 #include "cudacheck/tables/name_pattern.hpp"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace cudacheck {
 namespace {
@@ -54,16 +55,13 @@ std::string swap(const Names& packages, int branch, const std::string& options, 
     return manager.install(packages, join(all, " "));
 }
 
-Steps clear_runfile_steps(const Names& packages, int branch, const InstallSite& site) {
+/// A runfile's driver goes only once the packages are downloaded.
+std::vector<std::string> clear_runfile_commands(const Names& packages, int branch, const InstallSite& site) {
     if (!may_have_runfile(site.machine)) {
         return {};
     }
     const std::string download_only(PackageManager::require(site).download_only());
-    return {{.title = "Download the new driver, then remove a runfile's driver if there is one",
-             .commands = {swap(packages, branch, download_only, site), uninstall_runfile(site.machine.system)},
-             .root = true,
-             .removes = true,
-             .needs_repository = true}};
+    return {swap(packages, branch, download_only, site) + " && " + uninstall_runfile(site.machine.system)};
 }
 
 Steps dkms_steps(const InstallSite& site) {
@@ -74,12 +72,18 @@ Steps dkms_steps(const InstallSite& site) {
     return steps;
 }
 
-Step driver_packages_step(const NewDriver& driver, const Machine& machine) {
-    return {.title = "Install " + driver.label(),
-            .root = true,
-            .licence = true,
-            .removes = replaces_driver(machine),
-            .needs_repository = true};
+Step driver_packages_step(const NewDriver& driver, const Names& packages, const InstallSite& site) {
+    Step step{.title = "Install " + driver.label(),
+              .commands = clear_runfile_commands(packages, driver.branch, site),
+              .root = true,
+              .licence = true,
+              .removes = replaces_driver(site.machine) || may_have_runfile(site.machine),
+              .needs_repository = true,
+              .safeguard = driver_safeguard(driver.branch, site)};
+    if (!step.removes) {
+        step.undo = {PackageManager::require(site).remove_drivers()};
+    }
+    return step;
 }
 
 /// Adds what must follow the driver's packages, and the restart after it all.
@@ -95,13 +99,17 @@ Steps finished(Steps steps, const NewDriver& driver, DriverSource source, bool s
     return steps;
 }
 
-Steps hold_branch_steps(const DriverPackages& row, int branch, const InstallSite& site) {
+/// Has no commands where the packages carry their branch in their name.
+Step hold_branch_step(const DriverPackages& row, int branch, const InstallSite& site) {
     const PackageManager manager = PackageManager::require(site);
     const Placeholders values{{"branch", std::to_string(branch)}};
-    Step step{.title = fmt::format("Keep the driver on branch R{}", branch), .root = true, .needs_repository = true};
+    Step step{.title = fmt::format("Keep the driver on branch R{}", branch),
+              .root = true,
+              .needs_repository = true,
+              .prepares = true};
     if (!row.pin.empty()) {
         step.commands = {manager.install({filled(row.pin, values)})};
-        step.undo = {manager.remove({filled(row.pin, values)})};
+        manager.undo_by_removing(step, {filled(row.pin, values)});
     }
     if (!row.stream.empty()) {
         step.undo = {manager.run("module reset -y " + shell::quote(before(row.stream, ":")))};
@@ -109,13 +117,36 @@ Steps hold_branch_steps(const DriverPackages& row, int branch, const InstallSite
                          manager.run("module enable -y " + shell::quote(filled(row.stream, values)))};
     }
     if (!row.lock.empty()) {
-        step.undo = {manager.run("versionlock delete '*nvidia*'")};
         if (replaces_driver(site.machine)) {
-            append(step.commands, step.undo);
+            step.commands.push_back(manager.run("versionlock delete '*nvidia*'"));
         }
         step.commands.push_back(manager.run("versionlock add " + shell::quote(filled(row.lock, values))));
+        step.undo = {manager.run("versionlock delete " + shell::quote(filled(row.lock, values)))};
+        step.was_there.clear();
     }
-    return step.commands.empty() ? Steps() : Steps{step};
+    return step;
+}
+
+/// If `install` fails, the hold returns to the old branch, or the next update would bring the new driver.
+void hold_old_branch_on_failure(Step& install, Step& hold, const NewDriver& driver, const InstallSite& site) {
+    const Machine& machine = site.machine;
+    const std::optional<int> old = present_branch(machine);
+    std::vector<std::string> lines = std::exchange(hold.undo, {});
+    // The hold hides the old branch's packages, so they are fetched before it.
+    hold.safeguard.before = install.safeguard.before;
+    if (old == driver.branch) {
+        return;
+    }
+    if (old && machine.driver.origin == Origin::NvidiaPackage) {
+        const ModuleFlavour flavour = machine.driver.flavour.value().value_or(driver.flavour);
+        if (const auto* row =
+                site.tables.get<PackagingTable>().driver(PackageManager::require(site).packaging(), *old, flavour)) {
+            append(lines, hold_branch_step(*row, *old, site).commands);
+        }
+    }
+    // A package manager that the failure left half way may refuse the first time.
+    install.safeguard.put_back.insert(install.safeguard.put_back.begin(), lines.begin(), lines.end());
+    append(install.safeguard.put_back, lines);
 }
 
 } // namespace
@@ -128,21 +159,22 @@ Steps repository_driver_steps(const NewDriver& driver, const InstallSite& site) 
         return {driver_by_hand_step(driver, site)};
     }
     const Names packages = filled(row->packages, {{"branch", std::to_string(driver.branch)}});
-    Step install = driver_packages_step(driver, site.machine);
-    install.commands = {swap(packages, driver.branch, "", site)};
+    Step install = driver_packages_step(driver, packages, site);
+    install.commands.push_back(swap(packages, driver.branch, "", site));
     if (!manager.is_apt() && replaces_driver(site.machine)) {
         // dnf leaves a package that is installed already on its old branch.
         install.commands.push_back(
             manager.run("distro-sync -y --allowerasing '*nvidia*' " + shell::command(site.machine.system, packages)));
     }
-    if (!install.removes) {
-        install.undo = {manager.remove_drivers()};
-    }
 
     Steps steps = repository_steps(false, site);
     append(steps, dkms_steps(site));
-    append(steps, hold_branch_steps(*row, driver.branch, site));
-    append(steps, clear_runfile_steps(packages, driver.branch, site));
+    if (Step hold = hold_branch_step(*row, driver.branch, site); !hold.commands.empty()) {
+        if (replaces_driver(site.machine)) {
+            hold_old_branch_on_failure(install, hold, driver, site);
+        }
+        steps.push_back(std::move(hold));
+    }
     steps.push_back(install);
     return finished(steps, driver, DriverSource::NvidiaRepository, false, site);
 }
@@ -160,18 +192,15 @@ Steps ubuntu_driver_steps(const NewDriver& driver, const InstallSite& site) {
     Steps steps = signed_modules
                       ? Steps{manager.install_step("Install Ubuntu's driver tool", {"ubuntu-drivers-common"})}
                       : dkms_steps(site);
-    append(steps, clear_runfile_steps(packages, driver.branch, site));
-    Step install = driver_packages_step(driver, machine);
+    Step install = driver_packages_step(driver, packages, site);
     if (signed_modules) {
         const std::string line = fmt::format("ubuntu-drivers install {}nvidia:{}", server ? "--gpgpu " : "", variant);
-        install.commands = {shell::as_root(machine.system, line), manager.install({"nvidia-utils-" + series})};
+        append(install.commands, {shell::as_root(machine.system, line), manager.install({"nvidia-utils-" + series})});
         install.note = "Ubuntu signs these modules, so Secure Boot accepts them.";
     } else {
-        install.commands = {swap(packages, driver.branch, "", site)};
+        install.commands.push_back(swap(packages, driver.branch, "", site));
     }
-    if (!install.removes) {
-        install.undo = {manager.remove_drivers()};
-    }
+
     steps.push_back(install);
     return finished(steps, driver, DriverSource::UbuntuArchive, signed_modules, site);
 }

@@ -47,18 +47,21 @@ Step stop_desktop_step(const DriverRunfile& runfile, const Machine& machine) {
     return step;
 }
 
-Steps remove_packages_steps(const PackageManager& manager, const Machine& machine) {
-    if (machine.was_probed() && machine.driver.packages.empty()) {
-        return {};
-    }
-    return {{.title = "Remove the driver packages that would conflict",
-             .commands = {manager.remove_drivers()},
-             .root = true,
-             .removes = true}};
+/// The installer would find out only after the present driver is gone.
+Step trial_build_step(const DriverRunfile& runfile, const NewDriver& driver, const Machine& machine) {
+    const std::string line = fmt::format(
+        R"x({{ trial=$(mktemp -d) && sh {} --extract-only --target "$trial/driver" && make -C "$trial/driver/{}" )x"
+        R"x(-j "$(nproc)" IGNORE_CC_MISMATCH=1 modules && rm -rf "$trial"; }})x",
+        shell::quote(runfile.download.file), driver.flavour == ModuleFlavour::Open ? "kernel-open" : "kernel");
+    return {.title = "Check that the new driver's modules build for this kernel",
+            .commands = {until_running(line, runfile, machine)},
+            .note = "This installs nothing. If it fails, stop here: the present driver still works."};
 }
 
-Step driver_runfile_step(const DriverRunfile& runfile, const NewDriver& driver, const Packaging& packaging,
-                         const Machine& machine) {
+Step driver_runfile_step(const DriverRunfile& runfile, const NewDriver& driver, const InstallSite& site) {
+    const Machine& machine = site.machine;
+    const PackageManager manager = PackageManager::require(site);
+    const Packaging& packaging = manager.packaging();
     Step step{.title = fmt::format("Install driver {} with the {} kernel modules", runfile.driver.str(),
                                    name_of(driver.flavour)),
               .root = true,
@@ -80,8 +83,14 @@ Step driver_runfile_step(const DriverRunfile& runfile, const NewDriver& driver, 
                        "--module-signing-public-key=" + packaging.signing_certificate});
     }
     const std::string line = shell::as_root(machine.system, shell::command(machine.system, words));
-    step.commands = {until_running(line, runfile, machine)};
-    if (!step.removes) {
+    if (!machine.was_probed() || !machine.driver.packages.empty()) {
+        step.commands = {manager.remove_drivers()};
+        step.removes = true;
+        step.note = "Driver packages would conflict, and are removed first. " + step.note;
+    }
+    step.commands.push_back(until_running(line, runfile, machine));
+    step.safeguard = driver_safeguard(driver.branch, site);
+    if (machine.driver.version.is_absent()) {
         step.undo = {uninstall_runfile(machine.system)};
     }
     return step;
@@ -99,6 +108,9 @@ Steps runfile_driver_steps(const NewDriver& driver, const InstallSite& site) {
     Steps steps = manager->downloader_steps();
     steps.push_back(shell::download_step("Download driver " + runfile->driver.str(), {runfile->download}, site));
     steps.push_back(module_tools_step(Headers::Running, site));
+    if (!machine.driver.version.is_absent()) {
+        steps.push_back(trial_build_step(*runfile, driver, machine));
+    }
     // The installer loads the modules as a test, so the firmware must trust their key beforehand.
     if (needs_enrolment(machine)) {
         append(steps, signing_key_steps(site));
@@ -108,8 +120,8 @@ Steps runfile_driver_steps(const NewDriver& driver, const InstallSite& site) {
         steps.push_back(disable_nouveau_step(site));
     }
     steps.push_back(stop_desktop_step(*runfile, machine));
-    append(steps, remove_packages_steps(*manager, machine));
-    steps.push_back(driver_runfile_step(*runfile, driver, manager->packaging(), machine));
+
+    steps.push_back(driver_runfile_step(*runfile, driver, site));
     if (machine.driver.fabric_manager.has_switches.is(true)) {
         append(steps, fabric_manager_steps(runfile->driver, DriverSource::Runfile, site));
     }

@@ -130,7 +130,7 @@ Step lasting_posix_step(const Change& change, std::string_view topic, const User
         R"(grep -qsF {0} {2} || printf '\n%s\n' 'if [ -f {1} ]; then . {1}; fi' >> {2})", name, file, startup));
     step.commands.push_back(". " + file);
     step.edits = {file, startup};
-    step.undo = {"rm -f " + file};
+
     if (user.shell.ends_with("csh")) {
         step.note = fmt::format("These lines are for sh. For {}, set the same with setenv in ~/.cshrc.", user.shell);
     }
@@ -143,7 +143,7 @@ Step lasting_fish_step(const Change& change, std::string_view topic, const Diale
     Step step{.title = title_of(change), .commands = write_file(file, change, fish)};
     append(step.commands, terminal_lines(change, now));
     step.edits = {file};
-    step.undo = {"rm -f " + file};
+
     return step;
 }
 

@@ -1,6 +1,8 @@
 #include "environment.hpp"
 #include "shell.hpp"
 
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
 #include "cudacheck/core/text.hpp"
 
 #include <fmt/core.h>
@@ -56,8 +58,12 @@ void add_path_edit(Step& step, const remedy::EditSearchPath& path, const Machine
     if (for_all && !path.remove.empty()) {
         step.commands.push_back(edit_path({.variable = path.variable, .remove = path.remove}, user_key));
     }
-    if (!path.prepend.empty()) {
-        step.undo.push_back(edit_path({.variable = path.variable, .remove = path.prepend}, key));
+    std::vector<std::string> added = path.prepend;
+    std::erase_if(added, [&](const std::string& folder) {
+        return any_of(machine.windows.stored_path, [&](const std::string& entry) { return same_path(entry, folder); });
+    });
+    if (!added.empty()) {
+        step.undo.push_back(edit_path({.variable = path.variable, .remove = added}, key));
     }
 }
 

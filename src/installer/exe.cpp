@@ -9,6 +9,7 @@
 #include "cudacheck/matrix/windows_rules.hpp"
 #include "cudacheck/tables/installers.hpp"
 #include "cudacheck/tables/windows_installer.hpp"
+#include "places.hpp"
 
 #include <fmt/core.h>
 
@@ -78,7 +79,7 @@ Steps installer_steps(const Version& cuda, const InstallSite& site) {
               .licence = true,
               .note =
                   "It shows nothing for several minutes. Close Visual Studio, and let Windows Update finish first."};
-    if (!site.options.prefix.empty()) {
+    if (!places::toolkit_prefix(site.options).empty()) {
         step.note += " It chooses its own folder: --prefix needs --method archive.";
     }
     return {shell::download_step("Download the installer of CUDA " + cuda.str(), {download}, site), step};

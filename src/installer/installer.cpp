@@ -99,13 +99,4 @@ Step closing_verification(const Selection& selection, const InstallSite& site, c
             .commands = {own_command({program, "verify", "--allow-no-gpu"}, selection, site)}};
 }
 
-std::string copy_command(const System& system, const std::string& from, const std::string& to, bool as_root) {
-    if (system.is_windows()) {
-        return shell::powershell("Copy-Item -Force -LiteralPath " + shell::quote_powershell(from) + " " +
-                                 shell::quote_powershell(to));
-    }
-    const std::string line = shell::command(system, {"cp", from, to});
-    return as_root ? shell::as_root(system, line) : line;
-}
-
 } // namespace cudacheck

@@ -79,7 +79,7 @@ Step disable_nouveau_step(const InstallSite& site) {
     }
     const std::string rebuild = shell::as_root(system, manager->is_apt() ? "update-initramfs -u" : "dracut --force");
     step.commands = {shell::write_as_root(system, {"blacklist nouveau", "options nouveau modeset=0"}, file), rebuild};
-    step.undo = {shell::as_root(system, "rm -f " + file), rebuild};
+    step.undo = {rebuild};
     return step;
 }
 

@@ -66,7 +66,7 @@ std::string PackageManager::install(const Names& packages, std::string_view opti
 }
 
 std::string PackageManager::install_by_xargs(const Names& packages, std::string_view options) const {
-    return change("install", options, packages, "xargs");
+    return change("install", options, packages, packages.empty() ? "xargs -r" : "xargs");
 }
 
 std::string PackageManager::reinstall(const Names& packages, std::string_view options) const {
@@ -88,8 +88,31 @@ std::string PackageManager::remove_drivers() const {
     // Only a driver's packages have a version of three digits, so the container toolkit and CUDA stay.
     return fmt::format(R"({} | awk '$1 ~ /nvidia|cuda-drivers|libcuda1/ && $2 ~ /^[3-9][0-9][0-9]\./ {{print $1}}')"
                        " | {}",
-                       is_apt() ? "dpkg-query -W" : R"(rpm -qa --qf '%{NAME} %{VERSION}\n')",
-                       change(is_apt() ? "purge" : "remove", "", {}, "xargs -r"));
+                       is_apt() ? "dpkg-query -W" : R"(rpm -qa --qf '%{NAME} %{VERSION}\n')", remove_by_xargs());
+}
+
+std::string PackageManager::remove_by_xargs() const {
+    return change(is_apt() ? "purge" : "remove", "", {}, "xargs -r");
+}
+
+std::string PackageManager::list() const {
+    if (is_apt()) {
+        // Packages of which only settings are left are listed too.
+        return R"(dpkg-query -W -f '${db:Status-Abbrev} ${binary:Package} ${Version}\n' | )"
+               R"(awk '$1 !~ /^.[nc]/ {print $2, $3, $2 "=" $3}')";
+    }
+    return R"(rpm -qa --qf '%{NAME} %{VERSION} %{NAME}-%{VERSION}-%{RELEASE}.%{ARCH}\n')";
+}
+
+std::string PackageManager::has_any(const Names& packages) const {
+    const std::string names = shell::command(*system_, packages);
+    return is_apt() ? fmt::format(R"(dpkg-query -W -f '${{db:Status-Abbrev}}\n' {} | grep -q '^.[^nc]')", names)
+                    : fmt::format("rpm -qa {} | grep -q .", names);
+}
+
+void PackageManager::undo_by_removing(Step& step, const Names& packages) const {
+    step.undo.push_back(remove(packages));
+    step.was_there = has_any(packages);
 }
 
 Step PackageManager::install_step(const std::string& title, const Names& packages) const {
@@ -108,8 +131,7 @@ Step PackageManager::add_repository_step(const std::string& title, const std::st
               .commands = {shell::as_root(*system_, fmt::format("install -m 644 {} {}", file, copy))},
               .root = true,
               .needs_repository = true,
-              .edits = {copy},
-              .undo = {shell::as_root(*system_, "rm -f " + copy)}};
+              .edits = {copy}};
     if (zypper) {
         step.commands.push_back(run("--non-interactive --gpg-auto-import-keys refresh"));
     }

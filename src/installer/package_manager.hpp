@@ -36,6 +36,15 @@ public:
     /// Removes the packages of every NVIDIA driver, and none of a toolkit.
     std::string remove_drivers() const;
 
+    /// Succeeds if one of the packages is installed.
+    std::string has_any(const Names& packages) const;
+    /// Prints a line for each installed package: its name, its version, and the word that asks for this very release.
+    std::string list() const;
+    /// Removes the packages that a pipe names, if it names any.
+    std::string remove_by_xargs() const;
+
+    /// Has `step` remove the packages on undo, unless one was there before.
+    void undo_by_removing(Step& step, const Names& packages) const;
     /// Refreshes the lists where the tool does not do so itself, and installs.
     Step install_step(const std::string& title, const Names& packages) const;
     /// Copies a `.repo` file from the working folder into place; `edits` names the copy. The commands that add a

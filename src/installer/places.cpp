@@ -20,6 +20,9 @@ std::string conda_environment_name(const Selection& selection, const Machine& ma
 /// Empty when packages may go into the environment that was found.
 std::string reason_to_leave(const Selection& selection, const InstallSite& site) {
     const Machine& machine = site.machine;
+    if (const std::string& wanted = site.options.environment; !wanted.empty()) {
+        return is_found_environment(machine, wanted) ? "" : "--prefix asks for an environment of its own.";
+    }
     if (!machine.python.is_present() || machine.python->executable.empty()) {
         // A paste names frameworks and no interpreter; its fix belongs where they are.
         return machine.frameworks.items.empty() ? "No Python environment is known." : "";
@@ -41,9 +44,9 @@ std::string reason_to_leave(const Selection& selection, const InstallSite& site)
     return python.has_pip || selection.installer == PythonManager::Uv ? "" : "The system's Python has no pip.";
 }
 
-std::string venv_folder(const Selection& selection, const InstallSite& site) {
-    if (!site.options.prefix.empty() && !adds_system_parts(selection)) {
-        return site.options.prefix;
+std::string venv_folder(const InstallSite& site) {
+    if (!site.options.environment.empty()) {
+        return site.options.environment;
     }
     const System& system = site.machine.system;
     const std::string name = python_environment_name(site.machine);
@@ -64,6 +67,10 @@ std::string in_home(const System& system, std::string_view relative) {
 
 bool adds_system_parts(const Selection& selection) { return selection.adds_toolkit() || selection.adds_cudnn(); }
 
+std::string toolkit_prefix(const InstallOptions& options) {
+    return options.prefix == options.environment ? "" : options.prefix;
+}
+
 std::string conda_program(const Machine& machine) {
     const std::string program = machine.variable("CONDA_EXE").value_or(machine.variable("MAMBA_EXE").value_or("conda"));
     return redacted::lacks_name(program) ? file_name(program) : program;
@@ -74,15 +81,20 @@ CondaEnvironment conda_environment(const Selection& selection, const InstallSite
     CondaEnvironment environment{.program = conda_program(machine)};
     const bool active = machine.python.is_present() && machine.python->kind == PythonEnvironment::Kind::Conda &&
                         !machine.python->prefix.empty();
-    const bool prefix_is_ours = selection.method == Method::Conda || !adds_system_parts(selection);
-    if (!site.options.prefix.empty() && prefix_is_ours) {
-        environment.prefix = site.options.prefix;
+    const std::string& named = selection.method == Method::Conda ? site.options.prefix : site.options.environment;
+    if (!named.empty()) {
+        environment.prefix = named;
     } else if (active && (!machine.python->is_conda_base || site.options.python_named)) {
         environment.prefix = machine.python->prefix;
     } else {
         environment.prefix = in_home(machine.system, ".conda/envs/" + conda_environment_name(selection, machine));
     }
-    environment.exists = active && same_path(environment.prefix, machine.python->prefix);
+    environment.exists = active && is_found_environment(machine, environment.prefix);
+    if (!named.empty() && !environment.exists) {
+        environment.content = selection.method == Method::Conda && selection.toolkit
+                                  ? "conda's CUDA " + selection.toolkit->version.series().str()
+                                  : "conda's Python";
+    }
     return environment;
 }
 
@@ -110,9 +122,14 @@ PythonTarget python_target(const Selection& selection, const InstallSite& site) 
         const std::string python = below(system, prefix, system.is_windows() ? "python.exe" : "bin/python");
         return {PythonTarget::Kind::Conda, prefix, python, reason};
     }
-    const std::string folder = venv_folder(selection, site);
+    const std::string folder = venv_folder(site);
     const std::string python = below(system, folder, system.is_windows() ? "Scripts/python.exe" : "bin/python");
     return {PythonTarget::Kind::NewVenv, folder, python, reason};
 }
 
 } // namespace cudacheck::places
+
+bool cudacheck::is_found_environment(const Machine& machine, const std::string& folder) {
+    const std::string full = folder.starts_with("~/") ? join_path(machine.system.user.home, folder.substr(2)) : folder;
+    return machine.python.is_present() && same_path(machine.python->prefix, full);
+}

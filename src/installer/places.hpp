@@ -17,6 +17,9 @@ std::string in_home(const System& system, std::string_view relative);
 /// Whether the selection installs a toolkit or cuDNN.
 bool adds_system_parts(const Selection& selection);
 
+/// `--prefix`, unless a Python environment takes that folder.
+std::string toolkit_prefix(const InstallOptions& options);
+
 /// conda, or the mamba that the user has in its place.
 std::string conda_program(const Machine& machine);
 
@@ -25,6 +28,8 @@ struct CondaEnvironment {
     std::string prefix;
     /// It is the active one.
     bool exists = false;
+    /// For a folder that `--prefix` names, what its marker says.
+    std::string content;
 };
 
 /// `--prefix`, else the active environment unless that is conda's base, else a new one.

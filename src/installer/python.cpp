@@ -78,6 +78,13 @@ PackageChange change_for(const FrameworkChoice& choice, const Selection& selecti
     if (choice.framework == Framework::Pytorch && choice.index.empty() && !options.torch_index.empty()) {
         change.index = torch_index(choice.build, options);
     }
+    change.modules = {module_of(choice.framework)};
+    for (const Dependency& package : choice.packages) {
+        // PyTorch's companions are imported by their own names.
+        if (choice.framework == Framework::Pytorch) {
+            add_once(change.modules, package.name);
+        }
+    }
     // A later install must not undo the bounds of an earlier one.
     for (const FrameworkChoice& other : selection.frameworks) {
         for (const std::string& bound : requirements(other.bounds)) {
@@ -132,23 +139,27 @@ WheelSet wheels_for(const Selection& selection, const InstallSite& site) {
     return wheels;
 }
 
+std::string module_of(Framework framework) {
+    return framework == Framework::Pytorch ? "torch" : replace_all(name_of(framework), "-", "_");
+}
+
 Steps python_steps(const Selection& selection, const InstallSite& site) {
     const PythonTarget target = places::python_target(selection, site);
     const Packages packages(target, selection.installer, site);
-    Steps steps;
+    std::vector<PackageChange> changes;
     for (const FrameworkChoice& choice : selection.frameworks) {
         if (choice.installed) {
             continue;
         }
-        const PackageChange change = change_for(choice, selection, site);
+        PackageChange& change = changes.emplace_back(change_for(choice, selection, site));
+        change.replaces = site.machine.find(choice.framework) != nullptr;
         if (site.options.wheels_beside && comes_as_wheels(choice, packages, site.tables)) {
-            append(steps, packages.change_from(change, wheels_for(selection, site).folder));
-            continue;
+            change.folder = wheels_for(selection, site).folder;
+        } else if (runs_setup_script(choice, site.tables)) {
+            change.build = {build_variables(choice, selection), conda_launcher(selection, site)};
         }
-        append(steps, runs_setup_script(choice, site.tables)
-                          ? packages.build(change, build_variables(choice, selection), conda_launcher(selection, site))
-                          : packages.change(change));
     }
+    Steps steps = packages.steps(changes);
     if (!steps.empty()) {
         const Steps preparation = python_environment_steps(target, selection, site);
         steps.insert(steps.begin(), preparation.begin(), preparation.end());
@@ -162,12 +173,17 @@ Steps change_packages_steps(const remedy::ChangePackages& change, const InstallS
     const PythonTarget target = places::existing_python(site.machine);
     const Words install = requirements(change.install);
     Steps steps = python_environment_steps(target, selection, site);
-    append(steps, Packages(target, selection.installer, site)
-                      .change({.title = join_prose(install),
-                               .label = install.empty() ? "" : change.install.front().name,
-                               .remove = change.remove,
-                               .install = install,
-                               .index = chosen_index(change.index, site.options)}));
+    PackageChange made{.title = join_prose(install),
+                       .remove = change.remove,
+                       .install = install,
+                       .index = chosen_index(change.index, site.options)};
+    if (!install.empty()) {
+        made.label = change.install.front().name + (change.index.empty() ? "" : "-" + file_name(change.index));
+        for (const InstalledFramework& installed : site.machine.frameworks) {
+            made.modules.push_back(module_of(installed.framework));
+        }
+    }
+    append(steps, Packages(target, selection.installer, site).steps({made}));
     return steps;
 }
 

@@ -6,6 +6,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/systems.hpp"
+#include "own_folder.hpp"
 
 #include <fmt/core.h>
 
@@ -153,6 +154,10 @@ Steps python_environment_steps(const PythonTarget& target, const Selection& sele
     Steps steps;
     if (target.kind == PythonTarget::Kind::NewVenv) {
         steps = uses_uv ? Steps() : venv_module_steps(site);
+        if (!site.options.environment.empty()) {
+            const std::string content = "Python " + python_series(machine);
+            steps.push_back(own_folder_step({target.folder, std::string(trim(content))}, false, machine.system));
+        }
         steps.push_back(venv_step(target, selection, machine));
         if (const std::string note = uses_uv ? "" : unseen_python_note(site); !note.empty()) {
             steps.front().note = std::string(trim(note + "\n" + steps.front().note));

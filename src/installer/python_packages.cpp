@@ -6,9 +6,22 @@
 #include "cudacheck/core/path.hpp"
 
 #include <fmt/core.h>
+#include <utility>
 
 namespace cudacheck {
 namespace {
+
+Words joined(const std::vector<Words>& parts) {
+    Words words;
+    for (const Words& part : parts) {
+        append(words, part);
+    }
+    return words;
+}
+
+Words from_folder(const PackageChange& change) {
+    return joined({change.install, change.bounds, {"--no-index", "--find-links", change.folder}});
+}
 
 /// A command that adds an index to `pyproject.toml`, once. Being explicit, it serves only the packages that name it.
 std::string declare_index(const System& system, const std::string& file, const std::string& name,
@@ -28,55 +41,43 @@ std::string declare_index(const System& system, const std::string& file, const s
 
 } // namespace
 
-Steps Packages::change(const PackageChange& change) const {
-    if (in_project() && !change.install.empty()) {
-        return project_steps(change);
-    }
+Steps Packages::steps(const std::vector<PackageChange>& changes) const {
+    const bool replaces = found() != nullptr && any_of(changes, [](const PackageChange& one) { return one.replaces; });
     Steps steps;
-    const std::string wheels = removes(change) && !change.install.empty() ? "wheels-" + change.label : "";
-    if (!wheels.empty()) {
-        steps.push_back(fetch_step(change, wheels));
+    if (!any_of(changes, [&](const PackageChange& one) { return removes(one); }) && !(replaces && changes.size() > 1)) {
+        for (const PackageChange& change : changes) {
+            steps.push_back(change_step({change}));
+        }
+        return steps;
     }
-    if (removes(change)) {
-        steps.push_back(remove_step(change.remove));
+    std::string folder = uses_uv_ ? "trial" : "wheels";
+    for (const PackageChange& change : changes) {
+        folder += "-" + change.label;
     }
-    if (!change.install.empty()) {
-        steps.push_back(install_step(change, wheels.empty() || uses_uv_ ? Words() : Words{"--find-links", wheels}));
+    Changes fetched = changes;
+    bool is_first = true;
+    for (PackageChange& change : fetched) {
+        if (!change.folder.empty()) {
+            steps.push_back(check_step(change));
+        } else if (!change.install.empty() && !change.build && !in_project()) {
+            append(steps, fetch_steps(change, folder, std::exchange(is_first, false)));
+            change.folder = uses_uv_ ? "" : folder;
+        }
     }
-    return steps;
-}
-
-Steps Packages::change_from(const PackageChange& change, const std::string& folder) const {
-    Steps steps = removes(change) ? Steps{remove_step(change.remove)} : Steps();
-    Words words = pip("install");
-    append(words, change.install);
-    append(words, change.bounds);
-    append(words, {"--no-index", "--find-links", folder});
-    steps.push_back({.title = "Install " + change.title, .commands = {line(words)}, .undo = undo(change)});
+    if (!is_first) {
+        steps.back().note =
+            fmt::format("Go on only if this succeeds. The folder {} can be deleted at the end.", folder);
+    }
+    steps.push_back(change_step(fetched));
     return steps;
 }
 
 std::vector<WheelRequest> Packages::wheel_requests(const PackageChange& change) const {
-    std::vector<WheelRequest> requests{{change.title, wanted(change)}};
+    std::vector<WheelRequest> requests{request(change)};
     if (has_whole_index(change) && !change.bounds.empty()) {
-        requests.insert(requests.begin(), {join_prose(change.bounds), wanted({.install = change.bounds})});
+        requests.insert(requests.begin(), request({.title = join_prose(change.bounds), .install = change.bounds}));
     }
     return requests;
-}
-
-Steps Packages::build(const PackageChange& change, const std::vector<Variable>& variables, Words launcher) const {
-    // A cached wheel may have been built for another PyTorch.
-    Words flags{"--no-build-isolation", "--no-cache-dir"};
-    if (!change.remove.empty()) {
-        append(flags, uses_uv_ ? Words{"--reinstall-package", change.remove.front()}
-                               : Words{"--force-reinstall", "--no-deps"});
-    }
-    append(launcher, install_words(change, flags));
-    const PackageChange tools{.install = {"setuptools", "wheel", "packaging", "ninja", "psutil"}};
-    return {{.title = "Install " + change.title,
-             .commands = {line(install_words(tools, {})), shell::command(system(), variables, launcher)},
-             .needs_repository = true,
-             .undo = undo(change)}};
 }
 
 bool Packages::removes(const PackageChange& change) const {
@@ -88,11 +89,16 @@ const PythonEnvironment* Packages::found() const {
     return known ? &*site_.machine.python : nullptr;
 }
 
+bool Packages::is_condas(const std::string& name) const {
+    const Package* package = site_.machine.package(name);
+    return found() != nullptr && package != nullptr && package->installer == PythonManager::Conda;
+}
+
 Words Packages::pip(const std::string& verb) const {
     Words words = uses_uv_ ? Words{"uv", "pip", verb, "--python", target_.executable}
                            : Words{target_.executable, "-m", "pip", verb};
     // Only the repair of packages that are there already reaches such an environment.
-    if (verb != "download" && found() != nullptr && found()->externally_managed) {
+    if (verb.ends_with("install") && found() != nullptr && found()->externally_managed) {
         words.emplace_back("--break-system-packages");
     }
     return words;
@@ -102,34 +108,30 @@ bool Packages::has_whole_index(const PackageChange& change) {
     return !change.index.empty() && !change.index_is_partial && !change.index.ends_with(".html");
 }
 
-Words Packages::index_flags(const PackageChange& change) const {
+WheelRequest Packages::request(const PackageChange& change) const {
+    WheelRequest request{.title = change.title, .requirements = change.install};
     if (has_whole_index(change)) {
-        return {"--index-url", change.index};
+        request.index = change.index;
+    } else {
+        request.index = site_.options.index_url;
+        append(request.requirements, change.bounds);
     }
-    Words flags;
-    if (!site_.options.index_url.empty()) {
-        flags = {"--index-url", site_.options.index_url};
+    if (!request.index.empty()) {
+        request.flags = {"--index-url", request.index};
     }
-    if (!change.index.empty()) {
-        append(flags, {change.index.ends_with(".html") ? "--find-links" : "--extra-index-url", change.index});
+    if (!has_whole_index(change) && !change.index.empty()) {
+        append(request.flags, {change.index.ends_with(".html") ? "--find-links" : "--extra-index-url", change.index});
+    }
+    return request;
+}
+
+Words Packages::index_flags(const WheelRequest& request) const {
+    Words flags = request.flags;
+    // uv lets a default index in the user's settings win over `--index-url`.
+    if (uses_uv_ && !request.index.empty()) {
+        flags.front() = "--default-index";
     }
     return flags;
-}
-
-Words Packages::wanted(const PackageChange& change) const {
-    Words words = change.install;
-    if (!has_whole_index(change)) {
-        append(words, change.bounds);
-    }
-    append(words, index_flags(change));
-    return words;
-}
-
-Words Packages::install_words(const PackageChange& change, const Words& flags) const {
-    Words words = pip("install");
-    append(words, wanted(change));
-    append(words, flags);
-    return words;
 }
 
 Words Packages::uninstall_words(const Words& names) const {
@@ -141,81 +143,180 @@ Words Packages::uninstall_words(const Words& names) const {
     return words;
 }
 
-Words Packages::undo(const PackageChange& change) const {
-    Words names;
-    for (const std::string& requirement : change.install) {
-        const auto dependency = Dependency::parse(requirement);
-        const bool is_new = dependency && (found() == nullptr || site_.machine.package(dependency->name) == nullptr);
-        if (is_new) {
-            names.push_back(dependency->name);
+Steps Packages::fetch_steps(const PackageChange& change, const std::string& folder, bool is_first) const {
+    Steps steps;
+    for (const WheelRequest& request : wheel_requests(change)) {
+        // Unlike `pip download`, this also builds what comes as source, which the install could not do offline.
+        Words words = joined({pip(uses_uv_ ? "install" : "wheel"),
+                              request.requirements,
+                              index_flags(request),
+                              {uses_uv_ ? "--target" : "--wheel-dir", folder}});
+        // What an earlier request fetched, such as a build of PyTorch, serves the later ones.
+        if (is_first && steps.empty()) {
+            append(words, uses_uv_ ? Words{"--reinstall"} : Words{});
+        } else if (!uses_uv_) {
+            append(words, {"--find-links", folder});
+        }
+        steps.push_back({.title = "Download " + request.title,
+                         .commands = {line(words)},
+                         .needs_repository = true,
+                         .prepares = true,
+                         .index = request.index});
+    }
+    return steps;
+}
+
+Step Packages::check_step(const PackageChange& change) const {
+    const Words flags = uses_uv_ ? Words{"--dry-run", "--reinstall"} : Words{"--dest", change.folder};
+    return {.title = fmt::format("Check that {} holds all of {}", change.folder, change.title),
+            .commands = {line(joined({pip(uses_uv_ ? "install" : "download"), from_folder(change), flags}))},
+            .prepares = true};
+}
+
+Words Packages::remove_commands(const Words& names) const {
+    Words commands;
+    Words of_pip;
+    for (const std::string& name : names) {
+        if (is_condas(name)) {
+            commands.push_back(conda_removal(name, found()->prefix, site_));
+        } else {
+            of_pip.push_back(name);
         }
     }
-    return names.empty() ? Words() : Words{line(uninstall_words(names))};
-}
-
-Step Packages::fetch_step(const PackageChange& change, const std::string& folder) const {
-    Words words = pip(uses_uv_ ? "install" : "download");
-    append(words, wanted(change));
-    append(words, {uses_uv_ ? "--target" : "--dest", folder});
-    return {.title = "Download " + change.title,
-            .commands = {line(words)},
-            .needs_repository = true,
-            .note = fmt::format("The folder {} can be deleted at the end.", folder)};
-}
-
-Step Packages::remove_step(const Words& names) const {
-    Words of_pip;
-    Words of_conda;
-    for (const std::string& name : names) {
-        const Package* package = site_.machine.package(name);
-        const bool by_conda = found() != nullptr && package != nullptr && package->installer == PythonManager::Conda;
-        (by_conda ? of_conda : of_pip).push_back(name);
-    }
-    Step step{.title = "Remove " + (names.size() > 3 ? "the old packages" : join_prose(names)), .removes = true};
-    for (const std::string& name : of_conda) {
-        step.commands.push_back(conda_removal(name, found()->prefix, site_));
-    }
     if (!of_pip.empty()) {
-        step.commands.push_back(line(uninstall_words(of_pip)));
+        commands.push_back(line(uninstall_words(of_pip)));
     }
-    return step;
+    return commands;
 }
 
-Step Packages::install_step(const PackageChange& change, const Words& flags) const {
-    Step step{.title = "Install " + change.title, .needs_repository = true, .undo = undo(change)};
-    if (has_whole_index(change) && !change.bounds.empty()) {
-        step.commands.push_back(line(install_words({.install = change.bounds}, {})));
+Words Packages::install_commands(const PackageChange& change) const {
+    if (!change.folder.empty()) {
+        return {line(joined({pip("install"), from_folder(change)}))};
     }
-    step.commands.push_back(line(install_words(change, flags)));
-    return step;
+    Words commands;
+    for (const WheelRequest& request : wheel_requests(change)) {
+        commands.push_back(line(joined({pip("install"), request.requirements, index_flags(request)})));
+    }
+    return commands;
 }
 
-Steps Packages::project_steps(const PackageChange& change) const {
+Words Packages::build_commands(const PackageChange& change) const {
+    // A cached wheel may have been built for another PyTorch.
+    Words flags{"--no-build-isolation", "--no-cache-dir"};
+    if (!change.remove.empty()) {
+        append(flags, uses_uv_ ? Words{"--reinstall-package", change.remove.front()}
+                               : Words{"--force-reinstall", "--no-deps"});
+    }
+    Words commands = install_commands({.install = {"setuptools", "wheel", "packaging", "ninja", "psutil"}});
+    const WheelRequest wanted = request(change);
+    commands.push_back(shell::command(
+        system(), change.build->variables,
+        joined({change.build->launcher, pip("install"), wanted.requirements, index_flags(wanted), flags})));
+    return commands;
+}
+
+Words Packages::project_commands(const PackageChange& change) const {
     const std::string& project = found()->uv_project;
-    Words add{"uv", "add", "--project", project};
-    append(add, change.install);
-    append(add, change.bounds);
-    Step step{.title = fmt::format("Add {} to the uv project", change.title),
-              .needs_repository = true,
-              .edits = {join_path(project, "pyproject.toml"), join_path(project, "uv.lock")}};
+    Words add = joined({{"uv", "add", "--project", project}, change.install, change.bounds});
+    Words commands;
     if (!site_.options.index_url.empty()) {
         append(add, {"--default-index", site_.options.index_url});
     }
     if (!change.index.empty()) {
         append(add, {"--index", change.label + "=" + change.index});
-        step.commands.push_back(declare_index(system(), step.edits.front(), change.label, change.index));
+        commands.push_back(declare_index(system(), join_path(project, "pyproject.toml"), change.label, change.index));
     }
-    step.commands.push_back(line(add));
-    if (change.remove.empty()) {
-        return {step};
+    commands.push_back(line(add));
+    if (!change.remove.empty()) {
+        // The old packages share files with the new ones, which are therefore put back from uv's cache. A failed
+        // `uv add` must not be followed by this, even where the lines are pasted.
+
+        const Words rest{line(uninstall_words(change.remove)),
+                         line({"uv", "sync", "--project", project, "--inexact", "--reinstall"})};
+        if (system().is_windows()) {
+            append(commands, rest);
+        } else {
+            commands.back() += " && " + join(rest, " && ");
+        }
     }
-    // The old packages share files with the new ones, which are therefore put back from uv's cache.
-    return {step,
-            {.title = "Remove what is left of the old packages",
-             .commands = {line(uninstall_words(change.remove)),
-                          line({"uv", "sync", "--project", project, "--inexact", "--reinstall"})},
-             .removes = true,
-             .needs_repository = true}};
+    return commands;
+}
+
+Step Packages::change_step(const Changes& changes) const {
+    Words titles;
+    Words removed;
+    Step step;
+    for (const PackageChange& change : changes) {
+        const bool is_added = in_project() && !change.install.empty() && !change.build;
+        step.removes = step.removes || (removes(change) && !change.build);
+        for (const std::string& name : removes(change) && !change.build && !is_added ? change.remove : Words()) {
+            add_once(removed, name);
+        }
+        if (change.install.empty()) {
+            continue;
+        }
+        titles.push_back(change.title);
+        append(step.commands, is_added       ? project_commands(change)
+                              : change.build ? build_commands(change)
+                                             : install_commands(change));
+        step.needs_repository = step.needs_repository || change.folder.empty();
+        step.index = step.index.empty() ? request(change).index : step.index;
+        if (is_added) {
+            step.edits = {join_path(found()->uv_project, "pyproject.toml"), join_path(found()->uv_project, "uv.lock")};
+        }
+    }
+    step.commands = joined({remove_commands(removed), step.commands});
+    const std::string old = removed.size() > 3 ? "the old packages" : join_prose(removed);
+    step.title = titles.empty()        ? "Remove " + old
+                 : !step.edits.empty() ? fmt::format("Add {} to the uv project", join_prose(titles))
+                 : removed.empty()     ? "Install " + join_prose(titles)
+                                       : fmt::format("Remove {}, and install {}", old, join_prose(titles));
+    if (step.edits.empty()) {
+        add_undo(step, changes);
+    }
+    step.safeguard = safeguard(changes, step.edits);
+    return step;
+}
+
+void Packages::add_undo(Step& step, const Changes& changes) const {
+    Words names;
+    for (const PackageChange& change : changes) {
+        for (const std::string& requirement : change.install) {
+            const auto dependency = Dependency::parse(requirement);
+            if (dependency && (found() == nullptr || site_.machine.package(dependency->name) == nullptr)) {
+                add_once(names, dependency->name);
+            }
+        }
+    }
+    // Taking away what stands in for a removed package would leave neither.
+    if (!names.empty() && !step.removes) {
+        step.undo = {line(uninstall_words(names))};
+        step.was_there = line(joined({pip("show"), names}));
+    }
+}
+
+Safeguard Packages::safeguard(const Changes& changes, const Words& edited) const {
+    // The working folder comes off the import path. Neither kind of shell takes the other's quotes readably.
+    const std::string start =
+        fmt::format("import os, sys; sys.path[:] = filter(None, sys.path); exec(os.environ[{0}{1}{0}])",
+                    system().is_windows() ? '\'' : '"', Safeguard::program_variable);
+    const Words program{target_.executable, "-c", start};
+    Words save{"save"};
+    for (const PackageChange& change : changes) {
+        for (const std::string& module : change.modules) {
+            append(save, {"--module", module});
+        }
+        for (const std::string& name : change.remove) {
+            append(save, is_condas(name) ? Words{"--conda", name} : Words());
+        }
+    }
+    for (const std::string& file : edited) {
+        append(save, {"--edited", file});
+    }
+    return {.before = {line(joined({program, save}))},
+            .after = {line(joined({program, {"finish"}}))},
+            .put_back = {line(joined({program, {"restore"}}))},
+            .program = keep_packages_program()};
 }
 
 } // namespace cudacheck

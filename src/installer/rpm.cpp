@@ -1,3 +1,5 @@
+#include "cudacheck/core/lists.hpp"
+#include "logins.hpp"
 #include "shell.hpp"
 #include "system_packages.hpp"
 
@@ -17,6 +19,18 @@ std::string mirror_edit(const std::string& file, const InstallSite& site) {
     return shell::as_root(site.machine.system, fmt::format("sed -i {} {}", shell::quote(edit), file));
 }
 
+void add_login(Step& step, const Login& login, const std::string& file, const InstallSite& site) {
+    const System& system = site.machine.system;
+    const std::string format = R"(\nusername=%s\npassword=%s\n)";
+    if (PackageManager::require(site).packaging().tool != PackageTool::Zypper) {
+        store_login(step, login, format, file, LoginPlace::EndOfFile, system);
+        return;
+    }
+    store_login(step, login, format, "/etc/zypp/credentials.d/cudacheck-mirror", LoginPlace::WholeFile, system);
+    step.commands.push_back(
+        shell::as_root(system, "sed -E -i '/^(baseurl|gpgkey)=/s/$/?credentials=cudacheck-mirror/' " + file));
+}
+
 } // namespace
 
 std::string extra_repository_option(const InstallSite& site) {
@@ -33,18 +47,24 @@ Steps rpm_repository_steps(bool keeps_distribution_driver, const InstallSite& si
     Step step = manager.add_repository_step(fmt::format("Add NVIDIA's {} repository", repository.name), name);
     const std::string file = step.edits.front();
 
-    std::vector<std::string> edits;
+    Step edits;
     if (!site.options.mirror.empty()) {
-        edits.push_back(mirror_edit(file, site));
+        edits.commands.push_back(mirror_edit(file, site));
+    }
+    if (const Login* login = mirror_login(site.options)) {
+        add_login(edits, *login, file, site);
     }
     if (keeps_distribution_driver) {
         // Otherwise the next update would mix NVIDIA's driver packages in.
         const bool zypper = manager.packaging().tool == PackageTool::Zypper;
         const std::string_view setting = zypper ? "priority=150" : "exclude=*nvidia* cuda-drivers*";
-        edits.push_back(shell::as_root(system, fmt::format(R"(sed -i '/^\[/a {}' {})", setting, file)));
+        edits.commands.push_back(shell::as_root(system, fmt::format(R"(sed -i '/^\[/a {}' {})", setting, file)));
         step.note = "The driver goes on coming from the repository that supplied it.";
     }
-    step.commands.insert(step.commands.begin() + 1, edits.begin(), edits.end());
+    step.commands.insert(step.commands.begin() + 1, edits.commands.begin(), edits.commands.end());
+    for (const std::string& edited : edits.edits) {
+        add_once(step.edits, edited);
+    }
     if (!manager.packaging().prerequisite.empty()) {
         step.commands.push_back(manager.install({manager.packaging().prerequisite}));
     }

@@ -8,6 +8,8 @@
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/matrix/package_sources.hpp"
 #include "cudacheck/tables/installers.hpp"
+#include "own_folder.hpp"
+#include "places.hpp"
 
 #include <fmt/core.h>
 
@@ -38,18 +40,27 @@ Step install_step(const Version& cuda, const Download& runfile, const std::strin
             .note = fmt::format("It installs no driver. To remove it, run {}/bin/cuda-uninstaller.", folder)};
 }
 
+/// Another toolkit of the series keeps the usual folder.
+std::string runfile_folder(const Version& cuda, const InstallSite& site) {
+    if (std::string prefix = places::toolkit_prefix(site.options); !prefix.empty()) {
+        return prefix;
+    }
+    const std::string usual = usual_toolkit_folder(cuda);
+    const bool is_taken = any_of(site.machine.toolkits, [&](const Toolkit& one) { return same_path(one.path, usual); });
+    return is_taken ? fmt::format("{}.{}", usual, cuda.patch()) : usual;
+}
+
 Steps toolkit_runfile_steps(const Selection& selection, const InstallSite& site) {
     const Version& cuda = selection.toolkit->version;
     const ToolkitInstaller* runfile = site.tables.get<InstallerTable>().runfile(cuda, arch_of(site.machine.system));
     if (runfile == nullptr) {
         throw InputError(fmt::format("the tables have no runfile of CUDA {} for this system", cuda.str()));
     }
-    const std::string folder = site.options.prefix.empty() ? usual_toolkit_folder(cuda) : site.options.prefix;
+    const std::string folder = runfile_folder(cuda, site);
     const Step install = install_step(cuda, runfile->download, folder, site);
 
-    Steps steps{shell::download_step("Download CUDA " + cuda.str(), {runfile->download}, site)};
-    append(steps, clear_toolkit_folder_steps(folder, Origin::NvidiaPackage, site));
-    steps.push_back(install);
+    Steps steps{own_folder_step({folder, "CUDA " + cuda.str()}, install.root, site.machine.system),
+                shell::download_step("Download CUDA " + cuda.str(), {runfile->download}, site), install};
     if (selection.cudnn) {
         append(steps, cudnn_archive_steps(*selection.cudnn, cuda, folder, install.root, site));
     }

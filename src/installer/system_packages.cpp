@@ -45,44 +45,58 @@ Step cudnn_package_step(const CudnnChoice& cudnn, const std::vector<std::string>
     } else if (must_stay) {
         step.note = "A system update would replace this release. Leave libcudnn out of updates to keep it.";
     }
-    step.undo.push_back(manager.remove(names));
+    manager.undo_by_removing(step, names);
     return step;
+}
+
+/// A runfile and packages cannot share a folder. The runfile's toolkit moves once `download` has fetched the
+/// packages, and moves back if they fail to install.
+void move_runfile_toolkit_aside(Step& step, const std::string& download, const Version& cuda, const InstallSite& site) {
+    const PackageManager manager = PackageManager::require(site);
+    const std::string folder = usual_toolkit_folder(cuda);
+    const std::string aside = "/usr/local/runfile-cuda-" + cuda.series().str();
+    const std::string packages =
+        fmt::format("{} | awk '$1 ~ /-{}(:.*)?$/ {{print $1}}'", manager.list(), package_series(cuda));
+    const auto line = [&](std::string_view format) {
+        return fmt::format(fmt::runtime(format), shell::as_root(site.machine.system, ""), folder, aside, packages,
+                           manager.remove_by_xargs());
+    };
+    step.commands.insert(step.commands.begin(),
+                         download + line(" && {{ ! ls {1}/bin/*uninstall* >/dev/null 2>&1 || {0}mv -T {1} {2}; }}"));
+    step.removes = true;
+    step.note = fmt::format("The toolkit that a runfile put into {} moves to {}. Delete it when you no longer need it.",
+                            folder, aside);
+    step.safeguard = {
+        .before = {line("had_packages=$({3})"),
+                   line("if ls {1}/bin/*uninstall* >/dev/null 2>&1; then moves=yes; else moves=no; fi")},
+        .put_back = {line(R"(if [ "$moves" = yes ] && ! ls {1}/bin/*uninstall* >/dev/null 2>&1; then {3} | grep -vxF )"
+                          R"("$had_packages" | {4}; {0}rm -rf {1}; {0}mv -T {2} {1}; fi)")}};
 }
 
 } // namespace
 
 std::string usual_toolkit_folder(const Version& cuda) { return "/usr/local/cuda-" + cuda.series().str(); }
 
-Steps clear_toolkit_folder_steps(const std::string& folder, Origin origin, const InstallSite& site) {
-    const Toolkit* present = find_first(site.machine.toolkits, [&](const Toolkit& toolkit) {
-        return toolkit.origin == origin && same_path(toolkit.path, folder);
-    });
-    if (present == nullptr) {
-        return {};
-    }
-    const std::string how = origin == Origin::Runfile || !present->version
-                                ? fmt::format("Run {}/bin/cuda-uninstaller as root.", folder)
-                                : fmt::format("Remove the package cuda-toolkit-{} and what only it needed.",
-                                              package_series(*present->version));
-    return {{.title = "Remove the toolkit in " + folder,
-             .root = true,
-             .manual = true,
-             .removes = true,
-             .note = "A runfile and packages cannot share a folder. " + how}};
-}
-
 Step toolkit_package_step(const Version& cuda, const InstallSite& site) {
     const PackageManager manager = PackageManager::require(site);
     // The packages `cuda` and `cuda-X-Y` would bring a driver.
     const std::string package = "cuda-toolkit-" + package_series(cuda);
     const bool zypper = manager.packaging().tool == PackageTool::Zypper;
-    return {
-        .title = "Install CUDA " + cuda.str(),
-        .commands = {manager.install({package}, zypper ? "--auto-agree-with-licenses" : extra_repository_option(site))},
-        .root = true,
-        .licence = true,
-        .needs_repository = true,
-        .undo = {manager.remove({package})}};
+    const std::string options = zypper ? "--auto-agree-with-licenses" : extra_repository_option(site);
+    Step step{.title = "Install CUDA " + cuda.str(),
+              .commands = {manager.install({package}, options)},
+              .root = true,
+              .licence = true,
+              .needs_repository = true};
+    if (any_of(site.machine.toolkits, [&](const Toolkit& toolkit) {
+            return toolkit.origin == Origin::Runfile && same_path(toolkit.path, usual_toolkit_folder(cuda));
+        })) {
+        const std::string download = fmt::format("{} {}", options, manager.download_only());
+        move_runfile_toolkit_aside(step, manager.install({package}, trim(download)), cuda, site);
+    } else {
+        manager.undo_by_removing(step, {package});
+    }
+    return step;
 }
 
 Step loader_path_step(const std::string& folder, const std::string& name, const InstallSite& site) {
@@ -92,7 +106,7 @@ Step loader_path_step(const std::string& folder, const std::string& name, const 
             .commands = {shell::write_as_root(system, {folder + "/lib64"}, file), shell::as_root(system, "ldconfig")},
             .root = true,
             .edits = {file},
-            .undo = {shell::as_root(system, "rm -f " + file), shell::as_root(system, "ldconfig")}};
+            .undo = {shell::as_root(system, "ldconfig")}};
 }
 
 Step toolkit_path_step(const std::string& folder, const InstallSite& site) {
@@ -146,7 +160,7 @@ Steps repository_toolkit_steps(const Selection& selection, const InstallSite& si
 
     const std::string folder = selection.adds_toolkit() ? usual_toolkit_folder(selection.toolkit->version) : "";
     if (selection.adds_toolkit()) {
-        append(steps, clear_toolkit_folder_steps(folder, Origin::Runfile, site));
+
         steps.push_back(toolkit_package_step(selection.toolkit->version, site));
     }
     append(steps, cudnn.empty() ? system_cudnn_steps(selection, folder, site)

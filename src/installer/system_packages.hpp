@@ -22,8 +22,6 @@ void add_apt_component(Step& step, const InstallSite& site);
 
 /// Where packages and runfiles put a toolkit: "/usr/local/cuda-12.6".
 std::string usual_toolkit_folder(const Version& cuda);
-/// Asks for the removal of a toolkit in `folder` that `origin` put there, since two methods may not share a folder.
-Steps clear_toolkit_folder_steps(const std::string& folder, Origin origin, const InstallSite& site);
 Step toolkit_package_step(const Version& cuda, const InstallSite& site);
 /// cuDNN from NVIDIA's archive, where the loader finds it. `folder` is that of a toolkit which the plan installs.
 Steps system_cudnn_steps(const Selection& selection, const std::string& folder, const InstallSite& site);

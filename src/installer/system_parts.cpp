@@ -56,6 +56,7 @@ Steps fabric_manager_steps(const Version& driver, DriverSource source, const Ins
     step.commands.push_back(shell::as_root(system, "systemctl enable nvidia-fabricmanager"));
     step.licence = true;
     step.undo = {shell::as_root(system, "systemctl disable --now nvidia-fabricmanager")};
+    step.was_there = "systemctl -q is-enabled nvidia-fabricmanager";
     return {step};
 }
 

@@ -6,6 +6,7 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/matrix/windows_rules.hpp"
 #include "cudacheck/tables/windows_installer.hpp"
+#include "own_folder.hpp"
 
 #include <fmt/core.h>
 
@@ -59,14 +60,14 @@ Steps add_zlibwapi(const std::string& folder, const InstallSite& site) {
     const std::string& home = site.machine.system.user.home;
     const std::string target = join_path(folder, "zlibwapi.dll");
     const std::string script = fmt::format(
-        R"(Expand-Archive -Force {} zlibwapi-unpacked; Copy-Item -Force zlibwapi-unpacked\{}\zlibwapi.dll {}; )"
-        "Remove-Item -Recurse -Force zlibwapi-unpacked",
-        quote_powershell(table.zlibwapi.file), table.zlibwapi_folder, quote_powershell(target));
+        R"(Expand-Archive -Force {0} '{3}'; Copy-Item -Force '{3}\{1}\zlibwapi.dll' {2}; )"
+        "Remove-Item -Recurse -Force '{3}'",
+        quote_powershell(table.zlibwapi.file), table.zlibwapi_folder, quote_powershell(target), unpack_folder);
     return {shell::download_step("Download zlibwapi.dll", {table.zlibwapi}, site),
             {.title = "Copy zlibwapi.dll into " + folder,
              .commands = {shell::powershell(script)},
              .root = !is_inside(folder, home),
-             .undo = {shell::powershell("Remove-Item " + quote_powershell(target))}}};
+             .edits = {target}}};
 }
 
 Steps add_zlibwapi(const InstallSite& site) {

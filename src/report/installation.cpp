@@ -77,8 +77,8 @@ Json outcome_json(const Installation& installation, const InstallOutcome& outcom
     }
     Json::Array backups;
     for (const Backup& backup : journal.backups) {
-        if (!backup.copy.empty()) {
-            backups.emplace_back(Json::Object{{"file", backup.file}, {"copy", backup.copy}});
+        if (!backup.edit.before.empty()) {
+            backups.emplace_back(Json::Object{{"file", backup.edit.file}, {"copy", backup.edit.before}});
         }
     }
     report.set("status", outcome.status);

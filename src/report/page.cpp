@@ -18,12 +18,13 @@ std::vector<std::string> demands_of(const Step& step) {
     for (const Download& download : step.downloads) {
         bytes += download.size.value_or(0);
     }
-    const std::array<std::pair<bool, std::string>, 7> demands{{{step.manual, "by hand"},
+    const std::array<std::pair<bool, std::string>, 8> demands{{{step.manual, "by hand"},
                                                                {bytes > 0, human_size(bytes)},
                                                                {step.root, "as administrator"},
                                                                {step.licence, "accepts NVIDIA's licence"},
                                                                {step.removes, "removes software"},
                                                                {step.stops_desktop, "stops the desktop"},
+                                                               {step.stops_containers, "stops running containers"},
                                                                {step.reboot, "needs a reboot"}}};
     std::vector<std::string> names;
     for (const auto& [applies, name] : demands) {

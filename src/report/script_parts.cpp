@@ -75,6 +75,11 @@ std::vector<Download> sized_downloads(const Plan& plan) {
     return downloads;
 }
 
+std::string safeguard_program(const Plan& plan) {
+    const Step* step = find_first(plan.steps, [](const Step& one) { return !one.safeguard.program.empty(); });
+    return step != nullptr ? step->safeguard.program : "";
+}
+
 bool is_closing_check(const Plan& plan, const Step& step) {
     return &step == &plan.steps.back() && !step.commands.empty() && contains(step.commands.front(), "cudacheck");
 }

@@ -26,4 +26,7 @@ std::vector<Download> sized_downloads(const Plan& plan);
 /// The check at the end, which is left out on a machine that has no cudacheck.
 bool is_closing_check(const Plan& plan, const Step& step);
 
+/// What the steps' safeguards expect in their variable. Empty when none needs it.
+std::string safeguard_program(const Plan& plan);
+
 } // namespace cudacheck::script

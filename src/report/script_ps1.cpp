@@ -134,6 +134,27 @@ std::string ps1_room_checks(const Plan& plan) {
     return checks;
 }
 
+std::string ps1_checked(const std::vector<std::string>& commands) {
+    std::string text;
+    for (const std::string& command : commands) {
+        text += fmt::format("    {}\n    Assert-Success\n", command);
+    }
+    return text;
+}
+
+/// `finally` also runs after `exit` and Ctrl-C.
+std::string ps1_commands(const Step& step) {
+    const Safeguard& guard = step.safeguard;
+    if (guard.empty()) {
+        return ps1_checked(step.commands);
+    }
+    return fmt::format(
+        "{}    $changed = $false\n    try {{\n{}{}    $changed = $true\n    }} finally {{ if (-not $changed) {{\n"
+        "    {}\n    }} }}\n",
+        ps1_checked(guard.before), ps1_checked(step.commands), ps1_checked(guard.after),
+        join(guard.put_back, "\n    "));
+}
+
 std::string ps1_step_body(const Plan& plan, const Step& step) {
     std::string body = step.note.empty() ? "" : fmt::format("    Write-Host {}\n", ps1_text(step.note));
     if (script::is_closing_check(plan, step)) {
@@ -147,10 +168,10 @@ std::string ps1_step_body(const Plan& plan, const Step& step) {
 )ps",
                                   join(step.commands, "\n        "), ps1_text(join(step.commands, "; ")));
     }
-    for (const std::string& command : step.commands) {
-        body += step.manual ? fmt::format("    Write-Host {}\n", ps1_text("  " + command))
-                            : fmt::format("    {}\n    Assert-Success\n", command);
+    for (const std::string& command : step.manual ? step.commands : std::vector<std::string>()) {
+        body += fmt::format("    Write-Host {}\n", ps1_text("  " + command));
     }
+    body += step.manual ? "" : ps1_commands(step);
     if (step.manual) {
         body +=
             fmt::format("    Suspend-Script manual 'Do this by hand{}, then run this script again with -Continue.'\n",
@@ -188,6 +209,9 @@ $steps = {}
 $finished = 0
 )ps",
                        options, script::fingerprint(plan), plan.steps.size());
+    if (const std::string program = script::safeguard_program(plan); !program.empty()) {
+        out += fmt::format("$env:{} = @'\n{}'@\n", Safeguard::program_variable, program);
+    }
     out += std::string(ps1_helpers) + ps1_system_checks(plan) + ps1_room_checks(plan);
     for (const demands::Consent& consent : consents) {
         out += fmt::format("if ($finished -lt {0}) {{ Assert-Consent ${1} '-{1}' {2} }}\n", consent.last_step,

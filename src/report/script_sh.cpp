@@ -83,7 +83,7 @@ std::string read_options(const std::vector<demands::Consent>& consents) {
     return fmt::format(R"sh(options=$*
 for option; do
     case $option in
-    --accept-licence | --allow-removal | --stop-desktop | --yes | --continue | --skip-checks) ;;
+    --accept-licence | --allow-removal | --stop-desktop | --stop-containers | --yes | --continue | --skip-checks) ;;
     -h | --help) say {0}; exit 0 ;;
     *) say "Unknown option $option." {0} >&2; exit 2 ;;
     esac
@@ -181,9 +181,8 @@ std::string step_body(const Plan& plan, const Step& step) {
 )sh",
                                   join(step.commands, "\n        "), text(join(step.commands, "; ")));
     }
-    for (const std::string& command : step.commands) {
-        body += fmt::format("    {}\n",
-                            step.manual ? "say " + text("  " + command) : demands::stopping_on_failure(command));
+    for (const std::string& command : step.manual ? step.commands : demands::sh_lines(step)) {
+        body += fmt::format("    {}\n", step.manual ? "say " + text("  " + command) : command);
     }
     if (step.manual) {
         body += fmt::format("    pause manual 'Do this by hand{}, then run this script again with --continue.'\n",
@@ -196,7 +195,7 @@ std::string step_body(const Plan& plan, const Step& step) {
 
 std::string run_steps(const Plan& plan) {
     std::string steps =
-        R"sh(trap '[ $? = 0 ] || say "Step $number failed. Mend the cause and run this again." >&2' EXIT)sh"
+        R"sh(trap '[ $? = 0 ] || fail "Step $number failed. Mend the cause and run this again."' EXIT)sh"
         "\n";
     for (std::size_t index = 0; index < plan.steps.size(); ++index) {
         const Step& step = plan.steps[index];
@@ -220,7 +219,7 @@ std::string sh_script(const Plan& plan) {
     }
     const std::vector<demands::Consent> consents = demands::consents(plan.steps);
     out += script::repository_comment(plan) + "#\n" + comment(usage(consents));
-    out += comment("--yes accepts NVIDIA's licence. A removal and stopping the desktop each need their own answer.");
+    out += comment("--yes accepts NVIDIA's licence. Each other question needs its own answer.");
     out += comment("Downloads are kept beside this script, and those that are there already are used.");
     out += comment("Exit status: 0 done, 1 failed, 3 waiting for a restart or a manual step. It is safe to run again.");
     out += fmt::format(R"sh(# shellcheck disable=SC1003,SC1090,SC1091,SC2016,SC2129
@@ -232,6 +231,10 @@ finished=0
 )sh",
                        script::fingerprint(plan), plan.steps.size());
     out += helpers;
+    if (const std::string program = script::safeguard_program(plan); !program.empty()) {
+        out += fmt::format("\n{0}=$(cat <<'END_OF_PROGRAM'\n{1}END_OF_PROGRAM\n)\nexport {0}\n",
+                           Safeguard::program_variable, program);
+    }
     // One function, so that the shell has read it all before a command can read the script from a pipe.
     out += "\nmain() {\n" + read_options(consents) + "\n" + system_checks(plan.machine.system) + user_checks(plan) +
            desktop_check(plan) + room_checks(plan);

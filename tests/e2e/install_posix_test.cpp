@@ -19,8 +19,9 @@ using Words = std::vector<std::string>;
 const std::string journal = ".local/state/cudacheck/install/journal.json";
 const std::string torch_version = "env/lib/python3.12/site-packages/torch/version.py";
 
-// Stands in for pip. The file `hook` runs in the middle of an install.
-constexpr const char* fake_python = R"sh([ "$2" = pip ] || exit 1
+// Stands in for pip, and for a safeguard that keeps nothing. The file `hook` runs in the middle of an install.
+constexpr const char* fake_python = R"sh(case $3 in save | finish | restore) exit 0 ;; show) exit 1 ;; esac
+[ "$2" = pip ] || exit 1
 note "$3"
 torch=$HOME/env/lib/python3.12/site-packages/torch
 case $3 in
@@ -131,7 +132,7 @@ TEST_F(Install, AsksAboutARemovalSeparately) {
     EXPECT_THAT(expect_exit(2, {"--yes"}), HasSubstr("add --allow-removal"));
     EXPECT_EQ(user.read("notes"), "");
     expect_exit(0, {"--yes", "--allow-removal"});
-    EXPECT_EQ(user.read("notes"), "download;uninstall;install;");
+    EXPECT_EQ(user.read("notes"), "wheel;uninstall;install;");
 }
 
 TEST_F(Install, AsksOnATerminalAndLendsItToTheSteps) {
@@ -149,15 +150,15 @@ TEST_F(Install, AsksOnATerminalAndLendsItToTheSteps) {
     EXPECT_EQ(typing(R"(y\nn\n)").code, 1);
     EXPECT_EQ(user.read("notes"), "");
     EXPECT_EQ(typing(R"(y\nyes\nsesame\n)").code, 0);
-    EXPECT_EQ(user.read("notes"), "download;uninstall;install;sesame;");
+    EXPECT_EQ(user.read("notes"), "wheel;uninstall;install;sesame;");
 }
 
 TEST_F(Install, GoesOnAfterAFailureWithTheReleaseThatItRemoved) {
     add_cpu_torch();
     user.file("hook", "rm \"$HOME/hook\"; exit 7");
-    EXPECT_THAT(expect_exit(1, {"--yes", "--allow-removal"}), HasSubstr("Step 3 failed: it exited with status 7"));
-    EXPECT_THAT(expect_exit(0, {"--yes"}), HasSubstr("pip was given -m pip install torch==2.7.1"));
-    EXPECT_EQ(user.read("notes"), "download;uninstall;install;install;");
+    EXPECT_THAT(expect_exit(1, {"--yes", "--allow-removal"}), HasSubstr("Step 2 failed: it exited with status 7"));
+    EXPECT_THAT(expect_exit(0, {"--yes", "--allow-removal"}), HasSubstr("pip was given -m pip install torch==2.7.1"));
+    EXPECT_EQ(user.read("notes"), "wheel;uninstall;install;wheel;uninstall;install;");
 }
 
 TEST_F(Install, RefusesASecondRunAndGoesOnAfterAKill) {
@@ -168,13 +169,14 @@ TEST_F(Install, RefusesASecondRunAndGoesOnAfterAKill) {
         ASSERT_TRUE(eventually([&] { return !user.exists("hook"); }));
         EXPECT_THAT(expect_exit(2, {"--yes"}), HasSubstr("another cudacheck install is running"));
     }
-    EXPECT_THAT(expect_exit(0, {"--yes"}), HasSubstr("2 of 4 steps done"));
-    EXPECT_EQ(user.read("notes"), "download;uninstall;install;install;");
+    EXPECT_THAT(expect_exit(0, {"--yes", "--allow-removal"}), HasSubstr("1 of 3 steps done"));
+    EXPECT_EQ(user.read("notes"), "wheel;uninstall;install;uninstall;install;");
 }
 
 TEST_F(Install, PassesAnInterruptOnAndGoesOnAfterIt) {
     user.file("hook", R"(rm "$HOME/hook"; trap 'note stopped; exit 1' TERM
-        read -r _ _ _ cudacheck _ </proc/$PPID/stat; kill -TERM "$cudacheck"; while :; do sleep 0.1; done)");
+        read -r _ _ _ shell _ </proc/$PPID/stat; read -r _ _ _ cudacheck _ </proc/$shell/stat;
+ kill -TERM "$cudacheck"; while :; do sleep 0.1; done)");
     EXPECT_THAT(expect_exit(1, {"--yes"}), HasSubstr("Step 1 was interrupted"));
     expect_exit(0, {"--yes"});
     EXPECT_EQ(user.read("notes"), "install;stopped;install;");
@@ -191,6 +193,31 @@ TEST_F(Install, AJournalOfFormatOneGoesOnPastARestartTheDesktopAndAManualStep) {
     EXPECT_THAT(expect_exit(3, {"--yes", "--stop-desktop"}), HasSubstr("Do step 5 by hand"));
     EXPECT_THAT(expect_exit(0, {"--yes", "--continue"}), AllOf(HasSubstr("note unedited"), HasSubstr("backup-1")));
     EXPECT_EQ(user.read("notes"), "desktop green;verified green;");
+}
+
+TEST_F(Install, AJournalOfFormatOneLosesItsPasswordsAndBlindDeletionsAndAsksBeforeRestartingDocker) {
+    put_first_format_journal();
+    std::string text = replace_all(user.read(journal), "note desktop $COLOUR",
+                                   "note https://u:hunter2@host/ systemctl restart docker");
+    user.file(journal, replace_all(text, R"(["note unedited"])", R"(["rm -f /usr/include/cudnn*.h"])"));
+    EXPECT_THAT(expect_exit(2, {"--yes", "--stop-desktop"}), HasSubstr("add --stop-containers"));
+    const std::string output = expect_exit(3, {"--yes", "--stop-desktop", "--stop-containers", "--continue"});
+    EXPECT_THAT(output + user.read(journal), AllOf(Not(HasSubstr("hunter2")), Not(HasSubstr("cudnn*"))));
+    EXPECT_EQ(user.read("notes"), "https://host/ systemctl restart docker;");
+}
+
+TEST_F(Install, AJournalOfFormatOneGoesOnToARemovalOnlyIfOneHasBegun) {
+    put_first_format_journal();
+    const std::string text = replace_all(user.read(journal), "stops_desktop", "removes");
+    user.file(journal, text);
+    EXPECT_THAT(expect_exit(0, {"--dry-run"}), HasSubstr("without a way back"));
+    user.file(journal, replace_all(text, R"("licence")", R"("removes")"));
+    EXPECT_THAT(expect_exit(0, {"--dry-run"}), HasSubstr("Going on with the install"));
+}
+
+TEST_F(Install, UndoLeavesWhatWasThereBeforeTheStep) {
+    user.script("env/bin/python", replace_all(fake_python, "show) exit 1", "show) exit 0"));
+    EXPECT_THAT(expect_exit(0, {"--yes"}), Not(HasSubstr("pip uninstall")));
 }
 
 TEST_F(Install, StopsAfterAStepThatNeedsARestart) {
@@ -226,9 +253,9 @@ TEST_F(Install, KeepsAJournalThatIsDamagedOrForSomethingElseAndSaysSo) {
 }
 
 TEST_F(Install, LeavesAJournalOfANewerFormatAloneUnlessToldToRestart) {
-    user.file(journal, R"({"format": 2})");
+    user.file(journal, R"({"format": 3})");
     EXPECT_THAT(expect_exit(2, {"--yes"}), HasSubstr("a newer cudacheck"));
-    EXPECT_EQ(user.read(journal), R"({"format": 2})");
+    EXPECT_EQ(user.read(journal), R"({"format": 3})");
     expect_exit(0, {"--yes", "--restart"});
 }
 
@@ -252,7 +279,7 @@ TEST_F(Install, FetchesAnArchiveBacksUpWhatItEditsAndHandsItsVariablesOn) {
     request = {"--prefix", user.path("cuda"), "--mirror",      server.url(), "--data-dir",
                "data",     "--yes",           "--skip-checks", "--dir",      user.path("kept")};
 
-    EXPECT_THAT(expect_exit(1, {}), AllOf(HasSubstr("Step 1 failed"), HasSubstr("404")));
+    EXPECT_THAT(expect_exit(1, {}), AllOf(HasSubstr("Step 2 failed"), HasSubstr("404")));
     EXPECT_THAT(expect_exit(0, {}), HasSubstr("backup-2-.bashrc " + user.path(".bashrc")));
     EXPECT_TRUE(user.exists("kept/" + name));
     EXPECT_EQ(user.read("notes"), user.path("cuda") + ";");

@@ -43,12 +43,24 @@ TEST_F(PythonSteps, AWrongBuildIsRemovedOnlyOnceItsReplacementIsDownloaded) {
     torch().remove = {"torch", "nvidia-cudnn-cu13"};
     machine.packages.items = {{.name = "torch"}};
     const Steps all = steps();
-    ASSERT_EQ(all.size(), 3U);
-    EXPECT_THAT(all[0].commands, ElementsAre(HasSubstr("pip download torch==2.11.0")));
-    EXPECT_THAT(all[1].commands, ElementsAre(HasSubstr("pip uninstall -y torch nvidia-cudnn-cu13")));
+    ASSERT_EQ(all.size(), 2U);
+    EXPECT_THAT(all[0].commands, ElementsAre(HasSubstr("pip wheel torch==2.11.0")));
+    EXPECT_THAT(all[1].commands, ElementsAre(HasSubstr("pip uninstall -y torch nvidia-cudnn-cu13"),
+                                             HasSubstr("--no-index --find-links wheels-pytorch-cu126")));
     EXPECT_TRUE(all[1].removes);
-    EXPECT_THAT(all[2].commands, ElementsAre(HasSubstr("--find-links wheels-pytorch-cu126")));
-    EXPECT_THAT(all[2].undo, IsEmpty());
+    EXPECT_THAT(all[1].undo, IsEmpty());
+}
+
+TEST_F(PythonSteps, SeveralReplacementsAreAllDownloadedBeforeOneStepMakesThem) {
+    machine.frameworks.items = {{.version = v("2.10.0")}, {.framework = Framework::Xformers, .version = v("0.0.34")}};
+    selection.frameworks.push_back(
+        {.framework = Framework::Xformers, .version = v("0.0.35"), .packages = {need("xformers==0.0.35")}});
+    const Steps all = steps();
+    ASSERT_EQ(all.size(), 3U);
+    EXPECT_THAT(all[1].commands,
+                ElementsAre(AllOf(HasSubstr("pip wheel xformers"), HasSubstr("--find-links wheels-"))));
+    EXPECT_THAT(all[2].commands, ElementsAre(HasSubstr("install torch"), HasSubstr("install xformers")));
+    EXPECT_THAT(all[2].safeguard.before, ElementsAre(HasSubstr("--module torch --module xformers")));
 }
 
 TEST_F(PythonSteps, WhatCondaInstalledCondaRemoves) {
@@ -146,9 +158,9 @@ TEST_F(PythonSteps, WhatMayBeThereInTheWantedVersionIsRemovedAfterTheDownload) {
     machine.python = {};
     machine.frameworks.items = {{.backend = InstalledFramework::Backend::Cpu}};
     torch().packages.push_back(need("torchvision==0.26.0"));
-    ASSERT_EQ(steps().size(), 3U);
-    EXPECT_THAT(steps()[0].commands, ElementsAre(HasSubstr("pip download")));
-    EXPECT_THAT(steps()[1].commands, ElementsAre("python -m pip uninstall -y torch torchvision"));
+    ASSERT_EQ(steps().size(), 2U);
+    EXPECT_THAT(steps()[0].commands, ElementsAre(HasSubstr("pip wheel")));
+    EXPECT_EQ(steps()[1].commands.at(0), "python -m pip uninstall -y torch torchvision");
 
     machine.frameworks.items[0].version = v("2.5.1");
     machine.packages.items = {{.name = "torch"}};

@@ -44,11 +44,23 @@ TEST_F(Rootless, EveryOfferedArchiveHasACompilerAndChecksumsAndNeedsNoRoot) {
     }
 }
 
-TEST_F(Rootless, AFolderThatTheUserNamedIsNeverDeletedByUndo) {
-    EXPECT_THAT(archive_steps(selection, site).at(1).undo, ElementsAre("rm -rf ~/.local/opt/cuda-12.6"));
+TEST_F(Rootless, EveryMethodClaimsItsPrefixBeforeAnythingGoesIntoIt) {
     options.prefix = "/data";
-    EXPECT_THAT(archive_steps(selection, site).at(1).undo, IsEmpty());
-    EXPECT_THAT(commands_of(archive_steps(selection, site)), HasSubstr("ln -s lib /data/lib64"));
+    for (const Method method : {Method::Archive, Method::Runfile, Method::Conda}) {
+        selection.method = method;
+        const Step first = steps_for(selection, site).at(0);
+        ASSERT_TRUE(first.own_folder) << name_of(method);
+        EXPECT_EQ(first.own_folder->path, "/data");
+        EXPECT_THAT(first.own_folder->content, HasSubstr("CUDA 12.6"));
+    }
+}
+
+TEST_F(Rootless, CudnnMayJoinTheToolkitInItsPrefix) {
+    options.prefix = "/data";
+    selection.toolkit->installed = Toolkit{.path = "/data"};
+    EXPECT_FALSE(archive_steps(selection, site).at(0).own_folder);
+    selection.toolkit->installed->path = "/usr/local/cuda-12.6";
+    EXPECT_TRUE(archive_steps(selection, site).at(0).own_folder);
 }
 
 TEST_F(Rootless, APrefixThatCannotGoOnThePathIsRefused) {

@@ -86,7 +86,7 @@ TEST_F(RealShell, SettingsAreWrittenOnceAndANewToolkitReplacesTheOld) {
     EXPECT_EQ(in_new_terminal("NVCC_CCBIN"), "g++-12");
     EXPECT_EQ(in_new_terminal("MINE"), "kept");
 
-    home.sh(toolkit_at("~/new", false).undo);
+    home.sh({"rm ~/.config/cudacheck/toolkit.sh"});
     EXPECT_EQ(in_new_terminal("CUDA_HOME"), "");
     EXPECT_EQ(in_new_terminal("MINE"), "kept");
 }
@@ -127,12 +127,12 @@ TEST_F(RealShell, CudnnGoesThroughTheLinksOfAnInstalledToolkit) {
     home.file("top/include/cudnn.h", "header");
     home.file("top/lib/libcudnn.so.9", "library");
     home.file("it's cuda/targets/lib/libcudart.so");
-    home.sh({"tar -cf " + steps.at(0).downloads.at(0).file + " top", "cd it* && ln -sfn targets/lib lib64"});
+    home.sh({"tar -cf " + steps.at(1).downloads.at(0).file + " top", "cd it* && ln -sfn targets/lib lib64"});
 
-    EXPECT_TRUE(home.sh(steps.at(1).commands).succeeded());
+    EXPECT_TRUE(home.sh(steps.at(2).commands).succeeded());
     EXPECT_EQ(home.read("it's cuda/targets/lib/libcudnn.so.9"), "library");
     EXPECT_EQ(home.read("it's cuda/include/cudnn.h"), "header");
-    home.sh(steps.at(1).undo);
+    home.sh(steps.at(2).undo);
     EXPECT_FALSE(home.exists("it's cuda/lib64/libcudnn.so.9"));
     EXPECT_TRUE(home.exists("it's cuda/lib64/libcudart.so"));
 }

@@ -62,6 +62,23 @@ TEST_P(Script, ChangesNothingWithoutConsent) {
     EXPECT_EQ(home.read("log"), "one two three ");
 }
 
+TEST_P(Script, PutsBackWhatAFailedStepReplacedAndNothingElse) {
+    plan.steps = {logging("change")};
+    plan.steps[0].safeguard = {{"log keep"}, {"log check"}, {"log back"}};
+    EXPECT_EQ(run().code, 0);
+    plan.steps[0].commands = {"false", "log never"};
+    EXPECT_EQ(run().code, 1);
+    plan.steps[0].safeguard.before = {"false"};
+    EXPECT_EQ(run().code, 1);
+    EXPECT_EQ(home.read("log"), "keep change check keep back ");
+}
+
+TEST_P(Script, HandsTheSafeguardItsProgram) {
+    plan.steps = {logging("change")};
+    plan.steps[0].safeguard = {.before = {"printenv CUDACHECK_SAFEGUARD"}, .program = "print('$HOME `x` \\n)\n"};
+    EXPECT_THAT(run().out, HasSubstr("print('$HOME `x` \\n)"));
+}
+
 TEST_P(Script, WaitsAtAManualStepUntilItIsToldToGoOn) {
     plan.steps = {logging("one"), {.title = "By hand", .commands = {"log never"}, .manual = true}, logging("three")};
     EXPECT_EQ(run().code, 3);
@@ -124,6 +141,14 @@ TEST_P(ShScript, RefusesToStopTheDesktopThatItRunsIn) {
     EXPECT_THAT(home.run({"sh", script, "--yes"}).err, HasSubstr("--stop-desktop"));
     EXPECT_EQ(home.read("log"), "");
     EXPECT_EQ(home.run({"sh", script, "--stop-desktop"}).code, 0);
+}
+
+TEST_P(ShScript, StopsNoContainerWithoutItsOwnConsent) {
+    plan.steps = {logging("one")};
+    plan.steps[0].stops_containers = true;
+    EXPECT_THAT(run({"--yes", "--allow-removal"}).err, HasSubstr("--stop-containers"));
+    EXPECT_EQ(home.read("log"), "");
+    EXPECT_EQ(run({"--stop-containers"}).code, 0);
 }
 
 TEST_P(ShScript, IsRefusedForWindowsAsPowerShellIsForLinux) {

@@ -37,4 +37,7 @@ inline constexpr std::string_view stops_own_desktop =
 /// A step's line for `sh -e`, which by itself lets a list go by whose first part fails.
 std::string stopping_on_failure(const std::string& command);
 
+/// All that `sh -e` runs for a step: its commands inside their safeguard, which needs its program in its variable.
+std::vector<std::string> sh_lines(const Step& step);
+
 } // namespace cudacheck::demands

@@ -28,7 +28,7 @@ struct FetchProgress {
 };
 
 struct FetchOptions {
-    /// The address that the user named. Only below it may a request be other than HTTPS.
+    /// The address that the user named. Only below it may a request be other than HTTPS, or carry its login.
     std::string mirror;
     /// How long a server may stay silent before the attempt counts as failed.
     std::optional<double> stall_seconds;

@@ -2,7 +2,7 @@
 
 #include "cudacheck/core/date.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/core/step.hpp"
+#include "cudacheck/installer/installer.hpp"
 
 #include <string>
 #include <string_view>
@@ -12,10 +12,10 @@ namespace cudacheck {
 
 /// A file as it was before a step edited it.
 struct Backup {
-    std::string file;
-    /// Empty when there was no such file.
-    std::string copy;
-    bool root = false;
+    /// Its `after` is empty when it is not known what the step left.
+    FileEdit edit;
+    /// From 1. 0 when not known.
+    std::size_t step = 0;
 };
 
 /// How far an install is. It holds the steps themselves: a half-changed machine would be given other ones, which
@@ -38,6 +38,8 @@ struct Journal {
     bool awaits_reboot = false;
     std::string boot;
     std::vector<Backup> backups;
+    /// It was read from format 1, whose steps cannot put anything back.
+    bool lacks_safeguards = false;
 
     std::string text() const;
     /// A damaged one is an error. Throws an `InputError` for one of a newer format.

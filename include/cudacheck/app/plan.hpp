@@ -25,6 +25,13 @@ struct Plan {
     Steps steps;
 };
 
+/// Throws an `InputError` for flags that mean nothing, and as `refuse_occupied_folders` does.
 Plan make_plan(const Workbench& bench, const PlanInput& input);
+
+/// The same without that refusal.
+Plan draft_plan(const Workbench& bench, const PlanInput& input);
+
+/// Throws an `InputError` if a folder that the plan would make on this machine holds something else.
+void refuse_occupied_folders(const Host& host, const Plan& plan);
 
 } // namespace cudacheck

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cudacheck/core/login.hpp"
 #include "cudacheck/core/result.hpp"
 
 #include <cstdint>
@@ -16,6 +17,8 @@ struct HttpRequest {
     /// Asks for the bytes from here on. A server may send them all nonetheless.
     std::int64_t offset = 0;
     double stall_seconds = 30;
+    /// Sent to the first host only. Without one, the user's `.netrc` is asked.
+    std::optional<Login> login;
 };
 
 /// The head of the last reply.

@@ -10,8 +10,10 @@ namespace cudacheck {
 /// One call of `pip download`.
 struct WheelRequest {
     std::string title;
-    /// Requirements, and the flags that choose their index.
-    std::vector<std::string> words;
+    std::vector<std::string> requirements;
+    /// The flags that choose their index, and the index that they ask first.
+    std::vector<std::string> flags;
+    std::string index;
 };
 
 /// The wheels that a selection's steps expect under `InstallOptions::wheels_beside`.

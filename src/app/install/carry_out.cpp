@@ -1,3 +1,5 @@
+#include "../net/login_file.hpp"
+#include "backups.hpp"
 #include "cudacheck/app/install.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
@@ -22,6 +24,15 @@ void stop_unless(const Result<Done>& result, const std::string& what) {
     if (!result) {
         throw InstallStop{InstallEnd::Failed,
                           fmt::format("{}: {}. Mend the cause and {}", what, result.error().message, run_again)};
+    }
+}
+
+void stop_unless_passed(const AttendedResult& result, std::size_t step) {
+    if (result.interrupted) {
+        throw InstallStop{InstallEnd::Interrupted, fmt::format("Step {} was interrupted. Just {}", step, run_again)};
+    }
+    if (!result.process.succeeded()) {
+        stop_unless(Error{"it " + result.process.problem()}, fmt::format("Step {} failed", step));
     }
 }
 
@@ -69,9 +80,10 @@ private:
 
     void save() const {
         const Undo undo = undo_of(journal_, system());
-        if (!undo.commands.empty()) {
-            stop_unless(disk_.write(join_path(journal_.folder, "undo.txt"), join(undo.commands, "\n") + "\n"),
-                        "The commands to undo cannot be written");
+        // A step that was put back takes its lines out again.
+        if (const std::string file = join_path(journal_.folder, "undo.txt");
+            !undo.commands.empty() || host_.exists(file)) {
+            stop_unless(disk_.write(file, join(undo.commands, "\n") + "\n"), "The commands to undo cannot be written");
         }
         stop_unless(disk_.write(install_state::journal_path(host_), journal_.text()), "The journal cannot be written");
     }
@@ -125,7 +137,7 @@ private:
                 fetch(step, number);
             }
             if (has(journal_.set_variables, number)) {
-                run_step(step, number);
+                stop_unless_passed(run(step), number);
             }
         }
     }
@@ -145,16 +157,13 @@ private:
             catch_up();
         }
         announce(step);
-        back_up(step);
-        journal_.begun = number;
-        save();
         if (step.manual) {
+            journal_.begun = number;
+            save();
             await_person(step, was_begun);
         } else {
             fetch(step, number);
-            if (run_step(step, number)) {
-                journal_.set_variables.push_back(number);
-            }
+            change(number, was_begun);
         }
         journal_.finished = number;
         journal_.awaits_reboot = step.reboot && !step.manual;
@@ -177,22 +186,28 @@ private:
                                       journal_.begun, step.reboot ? " and restart the machine" : "")};
     }
 
-    void back_up(const Step& step) {
-        for (const std::string& edited : step.edits) {
-            const std::string file = install_state::full_path(host_, edited);
-            if (any_of(journal_.backups, [&](const Backup& backup) { return backup.file == file; })) {
-                continue;
+    /// Runs a step for the first time or after a failure, and records how to undo it.
+    void change(std::size_t number, bool was_begun) {
+        Step& step = journal_.steps[number - 1];
+        if (!was_begun && !step.was_there.empty() && succeeds_quietly(step.was_there)) {
+            step.undo.clear();
+        }
+        Backups backups(host_, disk_, system(), journal_);
+        stop_unless(backups.before_step(number), "A file cannot be backed up");
+        journal_.begun = number;
+        save();
+        const AttendedResult result = run(step);
+        backups.after_step();
+        if (!result.process.succeeded() && !step.safeguard.put_back.empty()) {
+            while (journal_.finished > 0 && journal_.steps[journal_.finished - 1].prepares) {
+                --journal_.finished;
             }
-            const std::string copy =
-                join_path(journal_.folder, fmt::format("backup-{}-{}", journal_.backups.size() + 1, file_name(file)));
-            const Result<std::string> content = host_.read(file);
-            if (content) {
-                stop_unless(disk_.write(copy, *content), "A backup cannot be written");
-            } else if (!content.not_found() &&
-                       !(step.root && run({copy_command(system(), file, copy, true)}).process.succeeded())) {
-                stop_unless(content.error(), "A file cannot be backed up");
-            }
-            journal_.backups.push_back({file, content.not_found() ? "" : copy, step.root});
+            journal_.begun = journal_.finished;
+        }
+        save();
+        stop_unless_passed(result, number);
+        if (!result.environment.empty()) {
+            journal_.set_variables.push_back(number);
         }
     }
 
@@ -213,19 +228,57 @@ private:
         }
     }
 
-    AttendedResult run(const std::vector<std::string>& commands) {
+    AttendedScript script_of(std::vector<std::string> lines) {
         const bool has_folder = !journal_.folder.empty();
         if (host_.is_windows() && has_folder && journal_.finished > 0) {
             take_stored_variables();
         }
-        AttendedScript script{.folder = has_folder ? installation_.folder : host_.identity().working_folder,
-                              .environment = environment_,
-                              .on_output = [&](std::string_view text) { print(text); }};
-        for (const std::string& command : commands) {
-            log("$ " + command + "\n");
-            script.lines.push_back(host_.is_windows() ? command : demands::stopping_on_failure(command));
+        return {.lines = std::move(lines),
+                .folder = has_folder ? installation_.folder : host_.identity().working_folder,
+                .environment = environment_,
+                .on_output = [this](std::string_view text) { print(text); }};
+    }
+
+    bool succeeds_quietly(const std::string& command) {
+        AttendedScript script = script_of({command});
+        script.on_output = [](std::string_view /*text*/) {};
+        const AttendedResult result = disk_.run(script);
+        if (result.interrupted) {
+            stop_unless_passed(result, journal_.finished + 1);
         }
-        AttendedResult result = disk_.run(script);
+        return result.process.succeeded();
+    }
+
+    /// Windows has no shell that could keep the safeguard.
+    AttendedResult run_line_by_line(AttendedScript script, const Step& step) {
+        const auto run_lines = [&](const std::vector<std::string>& lines) {
+            script.lines = lines;
+            return disk_.run(script);
+        };
+        AttendedResult result = run_lines(step.safeguard.before);
+        if (!result.process.succeeded() || result.interrupted) {
+            return result;
+        }
+        std::vector<std::string> lines = step.commands;
+        append(lines, step.safeguard.after);
+        result = run_lines(lines);
+        if (!result.process.succeeded()) {
+            run_lines(step.safeguard.put_back);
+        }
+        return result;
+    }
+
+    AttendedResult run(const Step& step) {
+        for (const std::string& command : step.commands) {
+            log("$ " + command + "\n");
+        }
+        AttendedScript script = script_of(demands::sh_lines(step));
+        const net::LoginFile logins(host_, disk_, installation_.plan.options.logins, step.index);
+        logins.add_to(script.environment);
+        if (!step.safeguard.program.empty()) {
+            script.environment.emplace_back(Safeguard::program_variable, step.safeguard.program);
+        }
+        AttendedResult result = host_.is_windows() ? run_line_by_line(script, step) : disk_.run(script);
         for (const auto& change : result.environment) {
             std::erase_if(environment_, [&](const auto& earlier) { return earlier.first == change.first; });
             environment_.push_back(change);
@@ -233,24 +286,11 @@ private:
         return result;
     }
 
-    /// True if it set variables.
-    bool run_step(const Step& step, std::size_t number) {
-        const AttendedResult result = run(step.commands);
-        if (result.interrupted) {
-            throw InstallStop{InstallEnd::Interrupted,
-                              fmt::format("Step {} was interrupted. Just {}", number, run_again)};
-        }
-        if (!result.process.succeeded()) {
-            stop_unless(Error{"it " + result.process.problem()}, fmt::format("Step {} failed", number));
-        }
-        return !result.environment.empty();
-    }
-
     /// The journal is closed whatever the verdict, so that the next install plans for what is wrong.
     void verify() {
         catch_up();
         announce(journal_.steps.back());
-        const AttendedResult result = run(journal_.steps.back().commands);
+        const AttendedResult result = run(journal_.steps.back());
         if (result.interrupted) {
             throw InstallStop{InstallEnd::Interrupted,
                               fmt::format("The verification was interrupted. Just {}", run_again)};

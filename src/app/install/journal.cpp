@@ -1,6 +1,7 @@
 #include "cudacheck/app/journal.hpp"
 
 #include "cudacheck/core/json_field.hpp"
+#include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 
 #include <fmt/core.h>
@@ -10,15 +11,17 @@
 namespace cudacheck {
 namespace {
 
-constexpr int journal_format = 1;
+constexpr int journal_format = 2;
 
-constexpr std::array<std::pair<const char*, bool Step::*>, 7> step_marks{
+constexpr std::array<std::pair<const char*, bool Step::*>, 9> step_marks{
     {{"root", &Step::root},
      {"reboot", &Step::reboot},
      {"manual", &Step::manual},
      {"licence", &Step::licence},
      {"removes", &Step::removes},
      {"stops_desktop", &Step::stops_desktop},
+     {"stops_containers", &Step::stops_containers},
+     {"prepares", &Step::prepares},
      {"needs_repository", &Step::needs_repository}}};
 
 Json step_json(const Step& step) {
@@ -29,6 +32,13 @@ Json step_json(const Step& step) {
     }
     Json::Object object{{"title", step.title},    {"commands", step.commands}, {"note", step.note},
                         {"downloads", downloads}, {"edits", step.edits},       {"undo", step.undo}};
+    const Safeguard& guard = step.safeguard;
+    append(object, {{"index", step.index},
+                    {"was_there", step.was_there},
+                    {"safeguard", Json::Object{{"before", guard.before},
+                                               {"after", guard.after},
+                                               {"put_back", guard.put_back},
+                                               {"program", guard.program}}}});
     for (const auto& [name, mark] : step_marks) {
         object.emplace_back(name, step.*mark);
     }
@@ -41,12 +51,17 @@ Download read_download(const JsonField& field) {
 }
 
 Step read_step(const JsonField& field) {
+    const JsonField guard = field["safeguard"];
     Step step{.title = field["title"].string(),
               .commands = field["commands"].strings(),
               .note = field["note"].text(),
               .downloads = field["downloads"].list(read_download),
+              .index = field["index"].text(),
               .edits = field["edits"].strings(),
-              .undo = field["undo"].strings()};
+              .undo = field["undo"].strings(),
+              .was_there = field["was_there"].text(),
+              .safeguard = {guard["before"].strings(), guard["after"].strings(), guard["put_back"].strings(),
+                            guard["program"].text()}};
     for (const auto& [name, mark] : step_marks) {
         step.*mark = field[name].flag();
     }
@@ -54,7 +69,9 @@ Step read_step(const JsonField& field) {
 }
 
 Backup read_backup(const JsonField& field) {
-    return {field["file"].string(), field["copy"].text(), field["root"].flag()};
+    return {{field["file"].string(), field["copy"].text(), field["after"].text(), field["added_line"].text(),
+             field["root"].flag()},
+            static_cast<std::size_t>(field["step"].optional(&JsonField::integer).value_or(0))};
 }
 
 std::size_t read_number(const JsonField& field, std::size_t least, std::size_t most) {
@@ -63,6 +80,28 @@ std::size_t read_number(const JsonField& field, std::size_t least, std::size_t m
         field.fail("it names no step");
     }
     return number;
+}
+
+/// Its steps are shell text with no more marks than these, and may hold passwords.
+void migrate_from_format_1(Journal& journal) {
+    const auto holds_any = [](const std::string& command, const auto& parts) {
+        return any_of(parts, [&](std::string_view part) { return contains(command, part); });
+    };
+    journal.lacks_safeguards = true;
+    journal.request = without_logins(journal.request);
+    for (Step& step : journal.steps) {
+        for (std::string& command : step.commands) {
+            command = without_logins(command);
+            step.stops_containers = step.stops_containers || contains(command, "systemctl restart docker");
+        }
+        for (Download& download : step.downloads) {
+            download.url = without_logins(download.url);
+        }
+        // These delete without knowing what was there before.
+        std::erase_if(step.undo, [&](const std::string& command) {
+            return holds_any(command, spelled("rm -", "Remove-Item", "purge", " remove "));
+        });
+    }
 }
 
 Journal read_journal(const JsonField& root) {
@@ -74,8 +113,7 @@ Journal read_journal(const JsonField& root) {
                     .boot = root["boot"].text(),
                     .backups = root["backups"].list(read_backup)};
     const auto started = Date::parse(root["started"].string());
-    if (root["format"].integer() != journal_format || !started || !is_absolute_path(journal.folder) ||
-        journal.steps.empty()) {
+    if (root["format"].integer() < 1 || !started || !is_absolute_path(journal.folder) || journal.steps.empty()) {
         root.fail("its format, date, folder or steps are missing");
     }
     journal.started = *started;
@@ -83,6 +121,9 @@ Journal read_journal(const JsonField& root) {
     journal.begun = read_number(root["begun"], journal.finished, journal.finished + 1);
     journal.set_variables =
         root["set_variables"].list([&](const JsonField& item) { return read_number(item, 1, journal.finished); });
+    if (root["format"].integer() == 1) {
+        migrate_from_format_1(journal);
+    }
     return journal;
 }
 
@@ -95,7 +136,12 @@ std::string Journal::text() const {
     }
     Json::Array backup_list;
     for (const Backup& backup : backups) {
-        backup_list.emplace_back(Json::Object{{"file", backup.file}, {"copy", backup.copy}, {"root", backup.root}});
+        backup_list.emplace_back(Json::Object{{"file", backup.edit.file},
+                                              {"copy", backup.edit.before},
+                                              {"root", backup.edit.as_root},
+                                              {"after", backup.edit.after},
+                                              {"added_line", backup.edit.added_line},
+                                              {"step", backup.step}});
     }
     const Json document = Json::Object{{"format", journal_format},
                                        {"request", request},

@@ -1,4 +1,4 @@
-#include "cudacheck/app/download.hpp"
+#include "../net/wheels.hpp"
 #include "cudacheck/app/install.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
@@ -41,7 +41,8 @@ std::string request_text(const PlanInput& input, const Plan& plan) {
     add("driver", input.source.driver);
     add("python-version", input.source.python_version);
     const Fact<PythonEnvironment>& python = plan.machine.python;
-    if (python.is_present() && (python->kind != PythonEnvironment::Kind::System || plan.options.python_named)) {
+    if (python.is_present() && plan.options.environment.empty() &&
+        (python->kind != PythonEnvironment::Kind::System || plan.options.python_named)) {
         add("python", python->prefix);
     }
     std::sort(parts.begin(), parts.end());
@@ -91,16 +92,23 @@ void refuse_contradictions(const Workbench& bench, const MachineSource& source, 
     }
 }
 
-/// It takes its wheels from the folder if `download` has put them there.
-Plan plan_for_folder(const Workbench& bench, const PlanInput& input, const std::string& folder) {
-    Plan plan = make_plan(bench, input);
-    if (const auto& selection = plan.solution.selection) {
-        const WheelSet wheels = wheels_for(*selection, {plan.machine, plan.options, bench.tables});
-        if (!wheels.requests.empty() && bench.host.is_folder(join_path(folder, wheels.folder))) {
-            return make_offline_plan(bench, input);
-        }
+/// It takes its wheels from the folder if `download` has put all of them there.
+void plan_for_folder(const Workbench& bench, PlanInput input, Installation& installation) {
+    const Plan& plan = installation.plan = draft_plan(bench, input);
+    if (!plan.solution.selection) {
+        return;
     }
-    return plan;
+    const WheelSet wheels = wheels_for(*plan.solution.selection, {plan.machine, plan.options, bench.tables});
+    if (!wheels.requests.empty() && net::holds_wheels(bench.host, wheels, plan.machine, installation.folder)) {
+        input.options.wheels_beside = true;
+        installation.plan = draft_plan(bench, input);
+    }
+}
+
+/// A removal that nothing would put back is worth going on to only if the machine is half changed already.
+bool leads_to_unguarded_removal(const Journal& journal) {
+    const Step* first = find_first(journal.steps, [](const Step& step) { return step.removes && !step.manual; });
+    return journal.lacks_safeguards && first != nullptr && first >= journal.steps.data() + journal.begun;
 }
 
 /// Empty when this run goes on from the journal.
@@ -112,7 +120,8 @@ std::string reason_to_leave(const Result<Journal>& earlier, const Journal& fresh
                         : earlier->request != fresh.request ? "was for other flags or another Python environment"
                         : fresh.started.days_since_1970 - earlier->started.days_since_1970 > journal_lifetime
                             ? "is too old to go on with"
-                            : nullptr;
+                        : leads_to_unguarded_removal(*earlier) ? "would remove software without a way back"
+                                                               : nullptr;
     return fault == nullptr ? "" : fmt::format("The unfinished install of {} {}", earlier->started.str(), fault);
 }
 
@@ -150,8 +159,8 @@ Installation prepare_install(const Workbench& bench, const InstallInput& input) 
     if (host.exists(installation.folder) && !host.is_folder(installation.folder)) {
         throw InputError(installation.folder + " is not a folder");
     }
+    plan_for_folder(bench, input.plan, installation);
     Plan& plan = installation.plan;
-    plan = plan_for_folder(bench, input.plan, installation.folder);
     installation.journal = {.request = request_text(input.plan, plan),
                             .machine = machine_text(host, plan.machine.system),
                             .started = host.today()};
@@ -168,6 +177,7 @@ Installation prepare_install(const Workbench& bench, const InstallInput& input) 
     }
     if (!installation.resumed) {
         refuse_contradictions(bench, input.plan.source, plan);
+        refuse_occupied_folders(host, plan);
     }
     if (plan.machine.system.user.under_sudo) {
         installation.notes.emplace_back("Under sudo, settings and Python environments become root's. Without it they "

@@ -60,9 +60,9 @@ std::optional<Failure> failure_of(const HttpResult& result, const HttpRequest& r
     return finished ? std::nullopt : std::optional(Failure{finished.error(), true});
 }
 
-bool is_allowed(const std::string& url, std::string_view mirror) {
-    const std::string root = without_final_slashes(mirror);
-    return url.starts_with("https://") || (!root.empty() && (url == mirror || url.starts_with(root + "/")));
+bool is_on_mirror(const std::string& url, std::string_view mirror) {
+    const std::string root = without_final_slashes(without_logins(mirror));
+    return !root.empty() && (url == root || url.starts_with(root + "/"));
 }
 
 class TextSink final : public Sink {
@@ -90,17 +90,15 @@ public:
 
 } // namespace
 
-std::string shown_url(std::string_view url) {
-    const std::string_view authority = before(after(url, "://").value_or(""), "/");
-    const std::size_t at = authority.rfind('@');
-    return printable(at == std::string_view::npos ? url : replace_all(url, authority.substr(0, at + 1), ""));
-}
+std::string shown_url(std::string_view url) { return printable(without_logins(url)); }
 
 Result<Done> Connection::receive(const std::string& url, Sink& sink) {
     const auto failed = [&](const Error& error) {
         return Error{fmt::format("cannot fetch {}: {}", shown_url(url), error.message), error.kind};
     };
-    if (!is_allowed(url, options_.mirror)) {
+    const std::string address = without_logins(url);
+    const bool on_mirror = is_on_mirror(address, options_.mirror);
+    if (!on_mirror && !address.starts_with("https://")) {
         return failed({"only a mirror that you name may be other than HTTPS"});
     }
     if (!client_) {
@@ -111,7 +109,8 @@ Result<Done> Connection::receive(const std::string& url, Sink& sink) {
         client_ = std::move(*made);
     }
 
-    HttpRequest request{url, sink.start(), options_.stall_seconds.value_or(usual_stall_seconds)};
+    HttpRequest request{address, sink.start(), options_.stall_seconds.value_or(usual_stall_seconds),
+                        Login::of(on_mirror ? options_.mirror : url)};
     // Who waits less for a server also wants shorter pauses.
     const double first_pause = std::min(1.0, request.stall_seconds / usual_stall_seconds);
     std::int64_t furthest = request.offset;

@@ -183,10 +183,14 @@ Result<bool> is_there(Job& job, const FetchOptions& options) {
     if (!right || *right) {
         return right;
     }
-    if (options.on_note) {
-        options.on_note(fmt::format("{0} is not the right file; it is kept as {0}.bad", job.download.file));
+    std::string aside = job.path + ".bad";
+    for (int number = 2; job.host.exists(aside); ++number) {
+        aside = fmt::format("{}.bad{}", job.path, number);
     }
-    const Result<Done> moved = job.disk.rename(job.path, job.path + ".bad");
+    if (options.on_note) {
+        options.on_note(fmt::format("{} is not the right file; it is kept as {}", job.download.file, file_name(aside)));
+    }
+    const Result<Done> moved = job.disk.rename(job.path, aside);
     return moved ? Result<bool>(false) : moved.error();
 }
 

@@ -3,6 +3,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/side_job.hpp"
+#include "login_file.hpp"
 #include "progress.hpp"
 
 #include <fmt/core.h>
@@ -119,12 +120,14 @@ std::string complaint_of(const ProcessResult& result) {
 }
 
 /// pip gathers its files in `scratch`, where their growth shows how far it is.
-Result<Done> run_pip(const Host& host, Words words, const std::string& scratch, Progress& progress) {
+Result<Done> run_pip(const Host& host, Words words, const std::string& scratch, const LoginFile& logins,
+                     Progress& progress) {
     constexpr double a_week = 7 * 86400;
     constexpr int pip_levels = 2;
-    const Command command{.arguments = std::move(words),
-                          .timeout_seconds = a_week,
-                          .environment = {{"TMPDIR", scratch}, {"TEMP", scratch}, {"TMP", scratch}}};
+    Command command{.arguments = std::move(words),
+                    .timeout_seconds = a_week,
+                    .environment = {{"TMPDIR", scratch}, {"TEMP", scratch}, {"TMP", scratch}}};
+    logins.add_to(command.environment);
     SideJob<ProcessResult> running([&] { return host.run(command); });
     std::int64_t bytes = 0;
     while (!running.ends_within(std::chrono::milliseconds(250))) {
@@ -139,12 +142,14 @@ Result<Done> run_pip(const Host& host, Words words, const std::string& scratch, 
     return Done{};
 }
 
-Result<Done> run_requests(const Host& host, const WheelSet& wheels, const Words& pip, const std::string& folder,
+Result<Done> run_requests(const Host& host, WritableHost& disk, const WheelSet& wheels,
+                          const std::vector<Login>& logins, const Words& pip, const std::string& folder,
                           const std::string& scratch, const FetchOptions& options) {
     std::size_t number = 0;
     for (const WheelRequest& request : wheels.requests) {
         Words words = pip;
-        append(words, request.words);
+        append(words, request.requirements);
+        append(words, request.flags);
         // What an earlier request fetched, such as a build of PyTorch, serves the later ones.
         append(words, {"--only-binary=:all:", "--dest", folder, "--find-links", folder, "--progress-bar", "off",
                        "--no-input", "--disable-pip-version-check"});
@@ -154,7 +159,8 @@ Result<Done> run_requests(const Host& host, const WheelSet& wheels, const Words&
         const std::string title = "wheels of " + request.title;
         Progress progress(options, title, ++number, wheels.requests.size());
         const std::int64_t before = bytes_below(host, folder, 1);
-        if (const Result<Done> ran = run_pip(host, std::move(words), scratch, progress); !ran) {
+        const LoginFile login_file(host, disk, logins, request.index);
+        if (const Result<Done> ran = run_pip(host, std::move(words), scratch, login_file, progress); !ran) {
             return Error{fmt::format("pip could not fetch the {}: {}", title, ran.error().message)};
         }
         const std::int64_t after = bytes_below(host, folder, 1);
@@ -164,14 +170,43 @@ Result<Done> run_requests(const Host& host, const WheelSet& wheels, const Words&
     return Done{};
 }
 
+/// Written last into a folder of wheels: what they were fetched for, then each one's size and name.
+constexpr const char* contents_file = "contents.txt";
+
+Words purpose_lines(const WheelSet& wheels, const Machine& target) {
+    const std::optional<Version> python = target.python_version();
+    Words purposes{fmt::format("for {} {} Python {}", name_of(family_of(target.system)),
+                               name_of(arch_of(target.system)), python ? python->series().str() : "")};
+    for (const WheelRequest& request : wheels.requests) {
+        for (const std::string& requirement : request.requirements) {
+            purposes.push_back("for " + requirement);
+        }
+    }
+    return purposes;
+}
+
+std::string file_line(const Host& host, const std::string& folder, std::string_view name) {
+    return fmt::format("{} {}", host.stat(join_path(folder, name)).value_or({}).size, name);
+}
+
 } // namespace
 
-Result<Words> fetch_wheels(const Host& host, WritableHost& disk, const WheelSet& wheels, const Machine& target,
+bool holds_wheels(const Host& host, const WheelSet& wheels, const Machine& target, const std::string& folder) {
+    const std::string place = join_path(folder, wheels.folder);
+    const std::string text = host.read(join_path(place, contents_file)).value_or("");
+    const std::vector<std::string_view> listed = lines(text);
+    return all_of(purpose_lines(wheels, target), [&](const std::string& line) { return has(listed, line); }) &&
+           all_of(listed, [&](std::string_view line) {
+               return !line.ends_with(".whl") || line == file_line(host, place, after(line, " ").value_or(""));
+           });
+}
+
+Result<Words> fetch_wheels(const Host& host, WritableHost& disk, const WheelSet& wheels, const InstallSite& site,
                            const std::string& folder, const FetchOptions& options) {
     if (wheels.requests.empty()) {
         return Words();
     }
-    const Result<Words> pip = pip_download(host, target);
+    const Result<Words> pip = pip_download(host, site.machine);
     if (!pip) {
         return pip.error();
     }
@@ -189,17 +224,22 @@ Result<Words> fetch_wheels(const Host& host, WritableHost& disk, const WheelSet&
             return Error{"cannot make the folder " + made.error().message};
         }
     }
-    const Result<Done> ran = run_requests(host, wheels, *pip, destination, scratch, options);
+    const Result<Done> ran = run_requests(host, disk, wheels, site.options.logins, *pip, destination, scratch, options);
     static_cast<void>(disk.remove(scratch));
     static_cast<void>(disk.remove(lock_path));
     if (!ran) {
         return ran.error();
     }
     Words paths;
+    Words contents = purpose_lines(wheels, site.machine);
     for (const std::string& name : host.list(destination).value_or({})) {
-        paths.push_back(join_path(wheels.folder, name));
+        if (name.ends_with(".whl")) {
+            paths.push_back(join_path(wheels.folder, name));
+            contents.push_back(file_line(host, destination, name));
+        }
     }
-    return paths;
+    const Result<Done> written = disk.write(join_path(destination, contents_file), join(contents, "\n") + "\n");
+    return written ? Result<Words>(paths) : Error{"cannot write " + written.error().message};
 }
 
 } // namespace cudacheck::net

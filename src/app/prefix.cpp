@@ -1,0 +1,78 @@
+#include "prefix.hpp"
+
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
+#include "install/state.hpp"
+
+namespace cudacheck {
+namespace {
+
+bool is_this_machine(const MachineSource& source) { return source.from.empty() && source.os.empty(); }
+
+/// An environment that an earlier install made.
+bool is_own_environment(const Host& host, const std::string& folder) {
+    return host.is_file(join_path(folder, OwnFolder::marker)) &&
+           any_of(spelled("bin/python", "Scripts/python.exe", "python.exe"),
+                  [&](std::string_view python) { return host.is_file(join_path(folder, python)); });
+}
+
+} // namespace
+
+std::string settled_prefix(const PlanInput& input, const Host& host) {
+    const std::string& prefix = input.options.prefix;
+    if (prefix != printable(prefix)) {
+        throw InputError("--prefix holds a control character or broken UTF-8");
+    }
+    if (prefix.empty() || is_absolute_path(prefix) || prefix.starts_with('~')) {
+        return prefix;
+    }
+    // It ends up in PATH, where a relative one would lead nowhere.
+    return is_this_machine(input.source) ? normal_path(join_path(host.identity().working_folder, prefix))
+                                         : "~/" + normal_path(prefix);
+}
+
+std::string environment_in(const std::string& prefix, const PlanInput& input) {
+    const Request& request = input.request;
+    if (prefix.empty() || request.needs.frameworks.empty() || request.method == Method::Docker) {
+        return "";
+    }
+    if (!request.needs.toolkit && !request.needs.cudnn) {
+        return prefix;
+    }
+    if (!input.source.detect.python.empty()) {
+        return "";
+    }
+    return request.method == Method::Conda ? prefix : join_path(prefix, "venv");
+}
+
+SourcedMachine load_machine_for(const std::string& environment, const Workbench& bench, MachineSource source) {
+    if (!environment.empty() && is_this_machine(source) && source.detect.python.empty()) {
+        const std::string folder = install_state::full_path(bench.host, environment);
+        source.detect.python = is_own_environment(bench.host, folder) ? folder : "";
+    }
+    SourcedMachine sourced = load_machine(bench, source);
+    // The Python that was found then only makes the new environment.
+    if (Machine& machine = sourced.machine; !environment.empty() && !is_found_environment(machine, environment)) {
+        machine.packages = {.complete = true};
+        machine.frameworks = {.complete = true};
+        machine.loading = {};
+    }
+    return sourced;
+}
+
+void refuse_occupied_folders(const Host& host, const Plan& plan) {
+    for (const Step& step : plan.steps) {
+        if (!step.own_folder || plan.machine.source != Machine::Source::Live) {
+            continue;
+        }
+        const std::string folder = install_state::full_path(host, step.own_folder->path);
+        const bool is_used =
+            host.is_file(folder) ||
+            any_of(host.entries(folder).value_or({}), [](const std::string& name) { return name != "lost+found"; });
+        if (is_used && trim(host.read(join_path(folder, OwnFolder::marker)).value_or("")) != step.own_folder->content) {
+            throw InputError(occupied_message(*step.own_folder));
+        }
+    }
+}
+
+} // namespace cudacheck
