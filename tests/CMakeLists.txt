@@ -48,4 +48,12 @@ else()
     target_compile_options(fake_driver PRIVATE -fno-sanitize=function)
   endif()
   add_dependencies(e2e_tests fake_driver)
+
+  # These run the program with real pip, uv and tar. Each class is one test, since it sets pip up once.
+  foreach(class replace.Pip replace.Uv replace.UvProject logins.Logins folders.Archives folders.Output)
+    add_test(NAME RealTools.${class} COMMAND python3 -B -m unittest test_${class}
+      WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/real_tools")
+    set_tests_properties(RealTools.${class} PROPERTIES
+      ENVIRONMENT "CUDACHECK=$<TARGET_FILE:cudacheck>" TIMEOUT 1800 COST 100)
+  endforeach()
 endif()

@@ -47,6 +47,18 @@ need_conda_tools() {
     PATH=$PATH:$prefix/bin
 }
 
+# need_python_tools NAME PACKAGE...: makes the venv NAME, once, and adds it to the end of PATH.
+need_python_tools() {
+    local prefix=$cache/$1
+    shift
+    if [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ]; then
+        say "Installing with pip into $prefix: $*"
+        python3 -m venv --clear "$prefix" && "$prefix/bin/pip" install -q "$@" >&2 </dev/null || return 1
+        echo "$*" >"$prefix/.packages"
+    fi
+    PATH=$PATH:$prefix/bin
+}
+
 # Without apt or root, CMake downloads the libraries; only the compiler and CMake must be there.
 need_build_tools() {
     need_packages g++ cmake ninja-build ccache libcli11-dev libfmt-dev nlohmann-json3-dev libcurl4-openssl-dev "$@" ||
@@ -56,7 +68,9 @@ need_build_tools() {
 }
 
 need_test_tools() {
-    need_build_tools libgtest-dev libgmock-dev shellcheck curl xz-utils openssl zsh mandoc python3-jsonschema
+    need_build_tools libgtest-dev libgmock-dev shellcheck curl xz-utils openssl zsh mandoc python3-jsonschema \
+        python3-packaging python3-venv
+    has uv || need_python_tools uv uv || die "uv is needed, and could not be installed with pip."
     has pwsh || need_conda_tools powershell powershell || say "No PowerShell: the tests that parse .ps1 scripts will be skipped."
 }
 
