@@ -54,7 +54,7 @@ Safeguard driver_safeguard(int branch, const InstallSite& site) {
     guard.before = {
         line("if [ ! -f {1}/state ]; then"),
         line("echo 'Keeping a copy of the present driver in {1}.'; {0}rm -rf {1}; mkdir {1}"),
-        fmt::format("for package in $({}); do (cd {} || exit 1; {}); done", releases, folder,
+        fmt::format("for package in $({}); do (cd {} || exit 1; {}) || exit 1; done", releases, folder,
                     fetch_package(manager, machine.system)),
         line("if {0}test -f {3}; then {{ {0}sed -n 's/^[01]: //p' {3}; find /var/lib/nvidia /var/lib/dkms/nvidia "
              "/usr/src/nvidia-* -prune || :; find /lib/modules/ -name 'nvidia*.ko*' || :; }} 2>/dev/null | "
