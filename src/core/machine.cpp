@@ -12,6 +12,11 @@ std::string Gpu::label() const {
     return std::string(has_brand ? *after(name, " ") : name);
 }
 
+bool Machine::skipped_cuda_start() const {
+    return was_probed() && driver.answers() && driver.cuda_init.outcome == DriverCall::Outcome::NotTried &&
+           driver.cuda_init.message.empty();
+}
+
 const Toolkit* Machine::active_toolkit() const {
     return find_first(toolkits, [](const Toolkit& toolkit) { return toolkit.active; });
 }
@@ -52,6 +57,7 @@ std::vector<Unobserved> Machine::unobserved() const {
     note("os", system.family.has_value(), "");
     note_list("gpus", gpus);
     note("driver", driver.version.is_observed(), driver.version.reason());
+    note("cuInit", !skipped_cuda_start(), "CUDA was not started (--quick)");
     note_list("toolkits", toolkits);
     note_list("cudnn", cudnns);
     note_list("frameworks", frameworks);

@@ -50,7 +50,7 @@ struct VerifyOptions {
 
 struct Verification {
     std::vector<Rung> rungs;
-    /// Its findings are the causes of the failed rungs, and no others.
+    /// Its findings are the causes of the failed rungs, and what the rungs leave open.
     Diagnosis diagnosis;
     /// Where the sample project is, if it was kept.
     std::string kept;

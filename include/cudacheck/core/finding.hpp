@@ -4,6 +4,7 @@
 #include "cudacheck/core/remedy.hpp"
 #include "cudacheck/core/step.hpp"
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -47,6 +48,9 @@ struct Finding {
     Witness witness = Witness::None;
     /// Where the cause is a guess: the command whose output would decide.
     std::string tell;
+    /// The GPUs, toolkits or cuDNNs of its area that it is about, as places in the machine's list. An empty list
+    /// means that it is not known which. Without one it is about every GPU, or the toolkit in use.
+    std::optional<std::vector<std::size_t>> subjects;
 };
 
 enum class Status { Ok, Warning, Error, Undecided };

@@ -51,9 +51,13 @@ struct Machine {
     std::vector<Symptom> symptoms;
     /// Probes that failed, beyond what the facts above say of themselves.
     std::vector<Unobserved> failed_probes;
+    /// A line of a paste that tells of a failure in no known message. Empty when there is none.
+    std::string unknown_failure;
 
     /// Whether probes looked at it, so that what is not observed was tried and failed.
     bool was_probed() const { return source == Source::Live || source == Source::Snapshot; }
+    /// The driver answered, and `--quick` kept CUDA from being started.
+    bool skipped_cuda_start() const;
     const Toolkit* active_toolkit() const;
     /// The one that nvcc would call.
     const Compiler* default_compiler() const;

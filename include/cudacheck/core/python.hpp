@@ -3,6 +3,7 @@
 #include "cudacheck/core/fact.hpp"
 #include "cudacheck/core/gpu_code.hpp"
 #include "cudacheck/core/names.hpp"
+#include "cudacheck/core/system.hpp"
 
 #include <optional>
 #include <string>
@@ -55,6 +56,14 @@ struct Dependency {
 enum class PythonManager { Pip, Uv, Conda };
 constexpr auto spellings(PythonManager /*tag*/) { return spelled("pip", "uv", "conda"); }
 
+/// The files that a package's record lists and that are not whole: the first few of each kind, as the record has them.
+struct PackageDamage {
+    std::vector<std::string> missing;
+    std::vector<std::string> cut_short;
+    /// Of both kinds, listed or not.
+    int count = 0;
+};
+
 struct Package {
     /// The state of the libraries that it installed. Looked at only for wheels that share their files with others.
     enum class Libraries { Unknown, Intact, Overwritten, Missing };
@@ -71,6 +80,7 @@ struct Package {
     /// The CUDA that its own files say it was built with.
     std::optional<Version> cuda;
     Libraries libraries = Libraries::Unknown;
+    std::optional<PackageDamage> damage;
 
     /// The requirement that brings this very release back.
     Dependency pin() const { return {name, Constraint::exactly(version)}; }
@@ -89,8 +99,51 @@ struct NvidiaWheel {
 /// "nvidia-cudnn-cu12"
 std::string cudnn_wheel_name(const Version& cuda);
 
+/// Why an environment cannot import its packages.
+struct PythonFault {
+    enum class Kind {
+        InterpreterGone,
+        /// It may not be executed, or is for another CPU than the machine's.
+        InterpreterUnusable,
+        OtherPython,
+        /// The packages are for another CPU or operating system.
+        OtherPlatform,
+    };
+    Kind kind = Kind::InterpreterGone;
+    /// The package that shows it. Empty when the environment's layout does.
+    std::string package;
+    /// What the packages are for, as far as that differs from the interpreter.
+    std::optional<Version> python;
+    std::optional<OsFamily> family;
+    std::optional<CpuArch> arch;
+};
+constexpr auto spellings(PythonFault::Kind /*tag*/) {
+    return spelled("interpreter-gone", "interpreter-unusable", "other-python", "other-platform");
+}
+
 struct PythonEnvironment {
     enum class Kind { System, Venv, Conda, Embedded };
+    /// Why this environment was taken, and no other.
+    enum class Selector {
+        /// `--python`, or a project file that an option names.
+        Option,
+        /// `VIRTUAL_ENV` or `CONDA_PREFIX`.
+        Activation,
+        /// It holds the cudacheck that is running.
+        OwnProgram,
+        Path,
+        /// Windows' list of installed Pythons.
+        Registry,
+        // The rest were merely found.
+        /// The `.venv` beside the nearest `uv.lock`.
+        UvProject,
+        /// A `cudacheck.json` that no option names.
+        ProjectFile,
+        /// A pyenv version file that names a path.
+        VersionFile,
+        /// A portable Python in the working folder.
+        WorkingFolder,
+    };
     /// Empty when only the version is known.
     std::string executable;
     std::string prefix;
@@ -105,7 +158,17 @@ struct PythonEnvironment {
     std::string uv_project;
     /// In import order.
     std::vector<std::string> site_folders;
+    /// Empty when no probe of this release took it.
+    std::optional<Selector> selected_by;
+    std::optional<PythonFault> fault;
+
+    /// False for one that was merely found. Its files may be anyone's, so they are read and never run.
+    bool was_chosen() const { return !selected_by || *selected_by < Selector::UvProject; }
 };
+constexpr auto spellings(PythonEnvironment::Selector /*tag*/) {
+    return spelled("option", "activation", "own-program", "path", "registry", "uv-project", "project-file",
+                   "version-file", "working-folder");
+}
 constexpr auto spellings(PythonEnvironment::Kind /*tag*/) { return spelled("system", "venv", "conda", "embedded"); }
 
 struct InstalledFramework {

@@ -19,6 +19,8 @@ struct DetectOptions {
     double timeout_seconds = 10;
     /// Called with a probe's name, at most once for each, while it is taking long.
     std::function<void(std::string_view)> on_slow;
+    /// `python` came from a `cudacheck.json` that was only found: it is read, and never run.
+    bool python_only_found = false;
 };
 
 /// Runs the probes side by side. One that fails leaves its facts unobserved.

@@ -21,6 +21,9 @@ Machine read_snapshot_or_paste(std::string_view bytes, const std::string& name, 
 /// Only the known messages in a program's output, for a machine whose facts are known better.
 std::vector<Symptom> find_symptoms(std::string_view bytes, const Tables& tables);
 
+/// Gives such a machine those messages, and the failure in the output that none of them covers.
+void add_output(Machine& machine, std::string_view bytes, const Tables& tables);
+
 /// Whether a GPU, a driver, a toolkit, cuDNN or a framework was seen.
 bool shows_anything(const Machine& machine);
 

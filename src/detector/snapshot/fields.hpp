@@ -75,9 +75,11 @@ CUDACHECK_KEYS(Cudnn, header_version, library_version, path, header_path, cuda_m
 CUDACHECK_KEYS(MissingPathEntry, variable, entry, likely, is_whole_value);
 
 CUDACHECK_KEYS(Dependency, name, constraint, extras, local);
-CUDACHECK_KEYS(Package, name, version, build, installer, dependencies, optional_dependencies, cuda, libraries);
+CUDACHECK_KEYS(PackageDamage, missing, cut_short, count);
+CUDACHECK_KEYS(Package, name, version, build, installer, dependencies, optional_dependencies, cuda, libraries, damage);
+CUDACHECK_KEYS(PythonFault, kind, package, python, family, arch);
 CUDACHECK_KEYS(PythonEnvironment, executable, prefix, version, kind, manager, has_pip, externally_managed,
-               is_conda_base, uv_project, site_folders);
+               is_conda_base, uv_project, site_folders, selected_by, fault);
 CUDACHECK_KEYS(InstalledFramework, framework, version, build, distribution, path, backend, cuda, cudnn, code,
                stock_wheel, has_own_cuda);
 
@@ -92,7 +94,8 @@ CUDACHECK_KEYS(Symptom, signature, line, rest);
 CUDACHECK_KEYS(Variable, name, value);
 CUDACHECK_KEYS(Unobserved, fact, reason);
 CUDACHECK_KEYS(Machine, source, system, gpus, driver, kernel, windows, toolkits, compilers, cudnns,
-               missing_path_entries, python, packages, frameworks, loading, variables, symptoms, failed_probes);
+               missing_path_entries, python, packages, frameworks, loading, variables, symptoms, failed_probes,
+               unknown_failure);
 
 #undef CUDACHECK_KEYS
 
