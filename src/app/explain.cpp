@@ -3,6 +3,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/paste.hpp"
 #include "cudacheck/host/terminal.hpp"
+#include "cudacheck/matrix/symptoms.hpp"
 
 namespace cudacheck {
 
@@ -16,23 +17,28 @@ std::string read_pasted_file(const std::string& path) {
 
 Diagnosis explain(const Workbench& bench, std::string_view text) {
     Diagnosis diagnosis = diagnose(bench, read_snapshot_or_paste(text, "the input", bench.tables), {}, {});
-    if (diagnosis.machine.source == Machine::Source::Paste && diagnosis.findings.empty() &&
+    const auto is_unknown = [](const Finding& finding) { return finding.id == FindingId::UnknownError; };
+    if (diagnosis.machine.source == Machine::Source::Paste && all_of(diagnosis.findings, is_unknown) &&
         !shows_anything(diagnosis.machine)) {
-        diagnosis.status = Status::Undecided;
+        return {.machine = std::move(diagnosis.machine), .status = Status::Undecided};
     }
     return diagnosis;
 }
 
 Diagnosis explain_here(const Workbench& bench, std::string_view text, const DetectOptions& options) {
     Machine machine = detect(bench.host, bench.tables, options);
-    machine.symptoms = find_symptoms(text, bench.tables);
-    Diagnosis diagnosis = diagnose(bench, std::move(machine), {}, {});
-    // A sound machine leaves the text unexplained.
-    const auto blames_program = [](const Finding& finding) { return finding.id == FindingId::ProgramFault; };
-    if (diagnosis.status == Status::Ok && !any_of(diagnosis.findings, blames_program)) {
-        diagnosis.status = Status::Undecided;
+    add_output(machine, text, bench.tables);
+    const Needs needs;
+    Findings findings = check_with_symptoms({machine, needs, bench.tables, bench.host.today()});
+    // Neither a sound machine nor a warning that the text does not bear out explains the text.
+    const auto answers_text = [](const Finding& finding) {
+        return finding.witness != Witness::None || finding.id == FindingId::ProgramFault ||
+               finding.id == FindingId::UnknownError;
+    };
+    if (status_of(findings) != Status::Error && !any_of(findings, answers_text)) {
+        findings.push_back(unknown_error(machine, ""));
     }
-    return diagnosis;
+    return conclude(bench, std::move(machine), std::move(findings));
 }
 
 } // namespace cudacheck

@@ -57,8 +57,9 @@ Exit explain_text(const std::string& path, const Invocation& invocation) {
     const bool here = invocation.arguments.has("--here");
     const Diagnosis diagnosis =
         here ? explain_here(invocation.bench, text, detect_options_of(invocation)) : explain(invocation.bench, text);
-    const bool is_silent = diagnosis.status == Status::Undecided && status_of(diagnosis.findings) != Status::Undecided;
-    if (!is_silent || invocation.format != Format::Text) {
+    const bool is_sound = here && diagnosis.findings.size() == 1 && diagnosis.findings[0].id == FindingId::UnknownError;
+    const bool is_silent = diagnosis.status == Status::Undecided && diagnosis.findings.empty();
+    if ((!is_sound && !is_silent) || invocation.format != Format::Text) {
         return report_diagnosis(diagnosis, invocation);
     }
     invocation.emit(here ? "No known CUDA error is in this text, and this machine shows no fault.\n"

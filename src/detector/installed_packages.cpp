@@ -47,26 +47,36 @@ Package::Libraries state_of_libraries(const Host& host, const std::string& recor
     return state;
 }
 
-/// From a `name-version.dist-info` or `name[-version].egg-info` entry of a site folder.
-std::optional<Package> read_record(const Host& host, const std::string& site, std::string_view entry,
-                                   const MarkerValues& values) {
-    const bool is_wheel = entry.ends_with(".dist-info");
-    if (!is_wheel && !entry.ends_with(".egg-info")) {
-        return std::nullopt;
+struct RecordName {
+    std::string package;
+    std::string_view version;
+};
+
+/// Of a `name-version.dist-info` or `name[-version].egg-info` entry of a site folder. Empty for any other.
+RecordName record_name(std::string_view entry) {
+    if (!entry.ends_with(".dist-info") && !entry.ends_with(".egg-info")) {
+        return {};
     }
     const std::string_view stem = entry.substr(0, entry.rfind('.'));
     std::size_t dash = stem.find('-');
     while (dash != std::string_view::npos && dash + 1 < stem.size() && !is_digit(stem[dash + 1])) {
         dash = stem.find('-', dash + 1);
     }
-    Package package{.name = normal_package_name(stem.substr(0, dash))};
+    return {normal_package_name(stem.substr(0, dash)),
+            dash == std::string_view::npos ? "" : before(stem.substr(dash + 1), "-")};
+}
+
+std::optional<Package> read_record(const Host& host, const std::string& site, std::string_view entry,
+                                   const MarkerValues& values) {
+    const bool is_wheel = entry.ends_with(".dist-info");
+    const RecordName name = record_name(entry);
+    Package package{.name = name.package};
     if (!bears_on_cuda(package.name)) {
         return std::nullopt;
     }
     const std::string folder = join_path(site, entry);
     const std::string metadata = host.read(join_path(folder, is_wheel ? "METADATA" : "PKG-INFO")).value_or("");
-    if (!set_version(package, metadata_field(metadata, "Version")) &&
-        (dash == std::string_view::npos || !set_version(package, before(stem.substr(dash + 1), "-")))) {
+    if (!set_version(package, metadata_field(metadata, "Version")) && !set_version(package, name.version)) {
         return std::nullopt;
     }
     read_dependencies(package, metadata, values);
@@ -186,6 +196,31 @@ Inventory<Package> read_packages(const Host& host, const PythonEnvironment& pyth
         }
     }
     return packages;
+}
+
+std::map<std::string, std::string> wheel_records(const Host& host, const PythonEnvironment& python) {
+    std::map<std::string, std::string> records;
+    for (const std::string& site : python.site_folders) {
+        std::map<std::string, std::optional<Version>> newest;
+        for (const std::string& entry : host.list(site).value_or({})) {
+            const RecordName name = record_name(entry);
+            const auto version = Version::parse(name.version);
+            const bool is_first = !records.contains(name.package);
+            if (bears_on_cuda(name.package) &&
+                (is_first || (newest.contains(name.package) && version > newest[name.package]))) {
+                newest[name.package] = version;
+                records[name.package] = join_path(site, entry);
+            }
+        }
+    }
+    std::erase_if(records, [](const auto& record) { return !record.second.ends_with(".dist-info"); });
+    return records;
+}
+
+bool holds_framework(const Host& host, const std::string& site) {
+    return any_of(host.entries(site).value_or({}), [](const std::string& entry) {
+        return entry == "torch" || provides_framework(record_name(entry).package);
+    });
 }
 
 std::vector<Package> read_torch_pins(const Host& host, const PythonEnvironment& python, double seconds) {

@@ -3,6 +3,7 @@
 #include "cudacheck/core/python.hpp"
 #include "cudacheck/host/host.hpp"
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,12 @@ namespace cudacheck {
 
 /// The packages of an environment that bear on CUDA, as its `import` would find them.
 Inventory<Package> read_packages(const Host& host, const PythonEnvironment& python);
+
+/// The `.dist-info` folder of each of those that has one, by name.
+std::map<std::string, std::string> wheel_records(const Host& host, const PythonEnvironment& python);
+
+/// Whether a site folder holds a framework, going by its names alone.
+bool holds_framework(const Host& host, const std::string& site);
 
 /// The other packages that allow only some releases of torch, each with that requirement alone. Reading stops after
 /// `seconds`, since every package must be opened.

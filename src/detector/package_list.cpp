@@ -188,7 +188,11 @@ Fact<bool> has_own_cuda(const InstalledFramework& framework, const Inventory<Pac
 
 bool bears_on_cuda(std::string_view name) {
     return has(companions, name) || any_of(companion_prefixes, [&](auto prefix) { return name.starts_with(prefix); }) ||
-           any_of(distributions, [&](const Distribution& distribution) { return provides(distribution, name); });
+           provides_framework(name);
+}
+
+bool provides_framework(std::string_view name) {
+    return any_of(distributions, [&](const Distribution& distribution) { return provides(distribution, name); });
 }
 
 std::optional<Version> cuda_from_digits(std::string_view digits) {

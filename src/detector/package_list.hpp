@@ -14,6 +14,9 @@ namespace cudacheck {
 /// Whether a package belongs in `Machine::packages`. `name` is normalised.
 bool bears_on_cuda(std::string_view name);
 
+/// Whether a package is one of a framework's own distributions.
+bool provides_framework(std::string_view name);
+
 /// What a wheel's `+local` tail or conda's build string says.
 struct BuildTag {
     InstalledFramework::Backend backend = InstalledFramework::Backend::Unknown;

@@ -1,6 +1,7 @@
 #include "cudnn_files.hpp"
 #include "installed_packages.hpp"
 #include "loading.hpp"
+#include "package_files.hpp"
 #include "package_list.hpp"
 #include "python_environment.hpp"
 #include "software_probes.hpp"
@@ -19,6 +20,7 @@ struct PythonFacts {
     std::vector<InstalledFramework> frameworks;
     std::vector<Cudnn> cudnns;
     InstalledBinaries binaries;
+    bool files_inspected = true;
 };
 
 std::vector<Cudnn> wheel_cudnns(const Host& host, const PythonEnvironment& python, const Inventory<Package>& packages) {
@@ -53,6 +55,23 @@ std::vector<Cudnn> cudnns_inside(const Host& host, const InstalledFramework& tor
 /// What the tables' rows are chosen by. The system probe has not answered yet.
 System platform_of(const Host& host) { return {.family = host.identity().family, .arch = host.identity().arch}; }
 
+void adopt_files(const Host& host, const PackageFiles& files, PythonFacts& facts) {
+    facts.files_inspected = files.complete;
+    if (!facts.python->fault) {
+        facts.python->fault = files.fault;
+    }
+    for (Package& package : facts.packages.items) {
+        const InstalledFramework* own =
+            find_first(facts.frameworks, [&](const auto& one) { return one.distribution == package.name; });
+        if (const auto damage = files.damage.find(package.name); damage != files.damage.end()) {
+            package.damage = damage->second;
+        } else if (own != nullptr && !own->path.empty() && host.stat(own->path).not_found()) {
+            // An editable install whose sources are gone.
+            package.damage = PackageDamage{.missing = {file_name(own->path)}, .count = 1};
+        }
+    }
+}
+
 PythonFacts look_at_python(const ProbeInput& input) {
     const Host& host = input.host;
     PythonFacts facts{.python = locate_python(input)};
@@ -60,12 +79,17 @@ PythonFacts look_at_python(const ProbeInput& input) {
         facts.packages = {.complete = facts.python.is_absent(), .reason = facts.python.reason()};
         return facts;
     }
-    // A second by default: a cold disk or a network file system must not hold up the report.
-    const double seconds = std::max(1.0, input.options.timeout_seconds / 10);
-    SideJob<std::vector<Package>> pins([&] { return read_torch_pins(host, *facts.python, seconds); });
-    facts.packages = read_packages(host, *facts.python);
+    // A pass rests on the packages' files, so a cold disk gets most of the probe's time. Pins only shape a fix.
+    const double seconds = input.options.timeout_seconds * 0.8;
+    const PythonEnvironment python = *facts.python;
+    SideJob<std::vector<Package>> pins(
+        [&] { return read_torch_pins(host, python, std::max(1.0, input.options.timeout_seconds / 10)); });
+    facts.packages = read_packages(host, python);
     facts.cudnns = wheel_cudnns(host, *facts.python, facts.packages);
     facts.frameworks = frameworks_named_in(facts.packages);
+    SideJob<PackageFiles> files([&] {
+        return facts.frameworks.empty() ? PackageFiles() : inspect_package_files(host, python, facts.packages, seconds);
+    });
     // Parsing a framework's table takes as long as reading its binaries, so the two run side by side.
     std::vector<SideJob<const FrameworkTable*>> parsing;
     for (const InstalledFramework& found : facts.frameworks) {
@@ -78,6 +102,7 @@ PythonFacts look_at_python(const ProbeInput& input) {
     }
     facts.binaries =
         read_installed_binaries(host, input.tables, *facts.python, facts.packages, facts.frameworks, seconds);
+    adopt_files(host, files.get(), facts);
     append(facts.packages.items, pins.get());
     return facts;
 }
@@ -95,9 +120,8 @@ Observation probe_python(const ProbeInput& input) {
         machine.packages = facts.packages;
         machine.frameworks = {facts.frameworks, facts.packages.complete, facts.packages.reason};
         machine.loading = facts.binaries.loading;
-        if (!facts.binaries.complete) {
-            machine.failed_probes.push_back(
-                {"frameworks' libraries", "the disk was slow; run again, or raise --timeout"});
+        if (!facts.binaries.complete || !facts.files_inspected) {
+            machine.failed_probes.push_back({"frameworks' libraries", "the disk was too slow"});
         }
         std::erase_if(machine.cudnns.items, [&](const Cudnn& seen) {
             return any_of(facts.cudnns, [&](const Cudnn& own) { return same_path(own.path, seen.path); });

@@ -1,13 +1,11 @@
 #include "python_environment.hpp"
 
-#include "usual_places.hpp"
+#include "python_choice.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 
 #include <fmt/core.h>
-
-#include <utility>
 
 namespace cudacheck {
 namespace {
@@ -17,18 +15,6 @@ constexpr std::string_view answer_mark = "cudacheck-python";
 constexpr std::string_view question = "import sys; print('\\n'.join(['cudacheck-python', '%d.%d.%d' % "
                                       "sys.version_info[:3], sys.executable, sys.prefix] + sys.path[1:]))";
 
-std::optional<std::string> interpreter_in(const Host& host, const std::string& folder) {
-    const auto names = host.is_windows() ? spelled("Scripts/python.exe", "python.exe", "bin/python.exe")
-                                         : spelled("bin/python", "bin/python3", "python3");
-    for (const std::string_view name : names) {
-        if (host.is_file(join_path(folder, name))) {
-            return join_path(folder, name);
-        }
-    }
-    // Its packages can still be read when the interpreter that it links to is gone.
-    return host.is_file(join_path(folder, "pyvenv.cfg")) ? std::optional(join_path(folder, names[0])) : std::nullopt;
-}
-
 Result<std::string> named_interpreter(const Host& host, const std::string& name) {
     const std::string path = normal_path(join_path(host.identity().working_folder, name));
     if (host.is_folder(path)) {
@@ -36,7 +22,10 @@ Result<std::string> named_interpreter(const Host& host, const std::string& name)
         return interpreter ? Result<std::string>(*interpreter) : Error{"the folder holds no Python interpreter"};
     }
     const auto info = host.stat(path);
-    if (info) {
+    // An environment is still judged when the interpreter that it links to is gone.
+    const auto own = info ? std::nullopt : interpreter_in(host, interpreter_prefix(path));
+    const bool dangles = own && (same_path(*own, path) || has(host.children(parent_path(path), "python"), path));
+    if (info || dangles) {
         return path;
     }
     const auto on_path = file_name(name) == name ? host.which(name) : std::nullopt;
@@ -44,35 +33,17 @@ Result<std::string> named_interpreter(const Host& host, const std::string& name)
                    : Error{info.not_found() ? "no such file or folder" : info.error().message};
 }
 
-/// The environment that `uv run` would use in the working folder.
-std::string uv_project_environment(const Host& host) {
-    for (std::string folder = host.identity().working_folder, last; folder != last;
-         last = std::exchange(folder, parent_path(folder))) {
-        if (host.is_file(join_path(folder, "uv.lock"))) {
-            return join_path(folder, ".venv");
-        }
+/// Also says why it was taken, which a pyenv version file can change.
+std::optional<PythonEnvironment> read_from_disk(const Host& host, PythonCandidate& candidate) {
+    const PyenvTarget target = follow_pyenv_shim(host, candidate.interpreter);
+    if (target.leaves_pyenv) {
+        candidate.selector = PythonEnvironment::Selector::VersionFile;
     }
-    return {};
-}
-
-std::vector<std::string> active_interpreters(const Host& host) {
-    const std::vector<std::string> usual = usual_pythons(host);
-    std::vector<std::string> found;
-    if (!usual.empty() && host.is_file(join_path(parent_path(parent_path(usual.front())), "pyvenv.cfg"))) {
-        found.push_back(usual.front());
+    auto python = read_python_layout(host, target.interpreter.value_or(candidate.interpreter));
+    if (python) {
+        python->selected_by = candidate.selector;
     }
-    for (const std::string& folder : {host.variable("VIRTUAL_ENV").value_or(""), uv_project_environment(host),
-                                      host.variable("CONDA_PREFIX").value_or("")}) {
-        if (const auto interpreter = is_absolute_path(folder) ? interpreter_in(host, folder) : std::nullopt) {
-            found.push_back(*interpreter);
-        }
-    }
-    append(found, usual);
-    return found;
-}
-
-std::optional<PythonEnvironment> read_from_disk(const Host& host, const std::string& interpreter) {
-    return read_python_layout(host, follow_pyenv_shim(host, interpreter).value_or(interpreter));
+    return python;
 }
 
 /// `NotFound` means that the program ran and is no Python.
@@ -99,14 +70,33 @@ Result<PythonEnvironment> ask(const ProbeInput& input, const std::string& interp
     return python;
 }
 
-Result<PythonEnvironment> examine_interpreter(const ProbeInput& input, const std::string& interpreter) {
-    auto python = read_from_disk(input.host, interpreter);
-    return python ? std::move(*python) : ask(input, interpreter);
+Result<PythonEnvironment> examine_interpreter(const ProbeInput& input, PythonCandidate candidate) {
+    if (auto python = read_from_disk(input.host, candidate)) {
+        return std::move(*python);
+    }
+    if (const auto info = input.host.stat(candidate.interpreter); !info) {
+        return Error{info.error().message};
+    }
+    if (!PythonEnvironment{.selected_by = candidate.selector}.was_chosen()) {
+        return Error{candidate.interpreter + " leads to a program that was only found, so it was not run, and its "
+                                             "files show no Python environment"};
+    }
+    auto python = ask(input, candidate.interpreter);
+    if (python) {
+        python->selected_by = candidate.selector;
+    }
+    return python;
+}
+
+PythonCandidate named_candidate(const std::string& interpreter, const DetectOptions& options) {
+    return {interpreter,
+            options.python_only_found ? PythonEnvironment::Selector::ProjectFile : PythonEnvironment::Selector::Option};
 }
 
 Fact<PythonEnvironment> locate_named(const ProbeInput& input) {
     const auto interpreter = named_interpreter(input.host, input.options.python);
-    const auto python = interpreter ? examine_interpreter(input, *interpreter) : interpreter.error();
+    const auto python =
+        interpreter ? examine_interpreter(input, named_candidate(*interpreter, input.options)) : interpreter.error();
     if (!interpreter || python.not_found()) {
         throw InputError(fmt::format("--python {}: {}", printable(input.options.python), python.error().message));
     }
@@ -120,13 +110,13 @@ Fact<PythonEnvironment> locate_python(const ProbeInput& input) {
         return locate_named(input);
     }
     std::string problem;
-    for (const std::string& interpreter : active_interpreters(input.host)) {
-        const auto python = examine_interpreter(input, interpreter);
+    for (const PythonCandidate& candidate : python_candidates(input.host)) {
+        const auto python = examine_interpreter(input, candidate);
         if (python) {
             return *python;
         }
         // Windows puts a `python.exe` on PATH that only offers to install one.
-        if (problem.empty() && !icontains(interpreter, "\\WindowsApps\\")) {
+        if (problem.empty() && !icontains(candidate.interpreter, "\\WindowsApps\\")) {
             problem = python.error().message;
         }
         if (!python.not_found()) {
@@ -137,12 +127,13 @@ Fact<PythonEnvironment> locate_python(const ProbeInput& input) {
 }
 
 std::optional<PythonEnvironment> locate_python_on_disk(const ProbeInput& input) {
-    if (!input.options.python.empty()) {
-        const auto interpreter = named_interpreter(input.host, input.options.python);
-        return interpreter ? read_from_disk(input.host, *interpreter) : std::nullopt;
+    std::vector<PythonCandidate> candidates;
+    if (input.options.python.empty()) {
+        candidates = python_candidates(input.host);
+    } else if (const auto interpreter = named_interpreter(input.host, input.options.python)) {
+        candidates = {named_candidate(*interpreter, input.options)};
     }
-    const std::vector<std::string> interpreters = active_interpreters(input.host);
-    return interpreters.empty() ? std::nullopt : read_from_disk(input.host, interpreters.front());
+    return candidates.empty() ? std::nullopt : read_from_disk(input.host, candidates.front());
 }
 
 } // namespace cudacheck

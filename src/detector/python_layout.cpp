@@ -1,5 +1,8 @@
 #include "python_environment.hpp"
 
+#include "installed_packages.hpp"
+#include "python_fault.hpp"
+
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 
@@ -21,12 +24,6 @@ std::string setting(std::string_view config, std::string_view key) {
         }
     }
     return {};
-}
-
-/// An interpreter's prefix is its own folder on Windows, and else the one above `bin` or `Scripts`.
-std::string prefix_of(const std::string& executable) {
-    const std::string folder = parent_path(executable);
-    return file_name(folder) == "bin" || iequals(file_name(folder), "Scripts") ? parent_path(folder) : folder;
 }
 
 std::optional<Version> python_version_in_name(std::string_view name) {
@@ -119,26 +116,62 @@ void set_site_folders(const Host& host, PythonEnvironment& python, const std::ve
         if (const auto real = host.resolve(folder); real && !has(seen, *real)) {
             seen.push_back(*real);
             python.site_folders.push_back(normal_path(folder));
+        } else if (!real && real.error().kind == Error::Kind::Denied && is_inside(folder, python.prefix)) {
+            // Leaving it out would make the environment look empty.
+            python.site_folders.push_back(normal_path(folder));
         }
     }
     python.has_pip = any_of(python.site_folders, [&](const auto& site) { return host.exists(join_path(site, "pip")); });
 }
 
+/// The Python that a venv's interpreter leads to today, which an upgrade of the system can change.
+std::optional<Version> linked_version(const Host& host, const std::string& executable, const std::string& home) {
+    if (host.is_windows()) {
+        return is_absolute_path(home) ? windows_version(host, home) : std::nullopt;
+    }
+    return python_version_in_name(file_name(host.resolve(executable).value_or("")));
+}
+
+/// The folder below `lib` that holds a venv's packages: its Python's own, unless they were left in another's.
+std::string venv_library(const Host& host, const PythonEnvironment& python) {
+    const std::string own = library_name(host, python.prefix, python.version);
+    const auto has_framework = [&](const std::string& name) {
+        return holds_framework(host, join_path(python.prefix, "lib/" + name + "/site-packages"));
+    };
+    for (const std::string& path : host.children(join_path(python.prefix, "lib"), "python")) {
+        std::string name = file_name(path);
+        if (name != own && python_version_in_name(name) && has_framework(name) &&
+            (own.empty() || !has_framework(own))) {
+            return name;
+        }
+    }
+    const std::string any = own.empty() ? library_name(host, python.prefix, std::nullopt) : own;
+    return any.empty() && python.version ? "python" + python.version->series().str() : any;
+}
+
 PythonEnvironment read_venv(const Host& host, const std::string& executable, std::string_view config) {
-    PythonEnvironment python{.executable = executable, .prefix = prefix_of(executable), .kind = Kind::Venv};
+    PythonEnvironment python{.executable = executable, .prefix = interpreter_prefix(executable), .kind = Kind::Venv};
     const std::string written = setting(config, "version_info");
     if (const auto version = Version::parse_leading(written.empty() ? setting(config, "version") : written)) {
         python.version = version->prefix(3);
     }
-    std::string library = library_name(host, python.prefix, python.version);
-    if (library.empty()) {
-        library = library_name(host, python.prefix, std::nullopt);
+    const std::optional<Version> made_with = python.version;
+    const std::string home = setting(config, "home");
+    if (const auto linked = linked_version(host, executable, home);
+        linked && !(made_with && made_with->starts_with(*linked))) {
+        python.version = linked;
     }
-    python.version = python.version ? python.version : python_version_in_name(library);
+    const std::string library = venv_library(host, python);
+    const std::optional<Version> filled_for = host.is_windows() ? made_with : python_version_in_name(library);
+    python.version = python.version ? python.version : filled_for;
+    python.fault = interpreter_fault(host, executable, home);
+    if (!python.fault && filled_for && filled_for->series() != python.version->series()) {
+        python.fault = PythonFault{.kind = PythonFault::Kind::OtherPython, .python = filled_for->series()};
+    }
     std::vector<std::string> sites = own_site_folders(host, python.prefix, library);
     if (iequals(setting(config, "include-system-site-packages"), "true")) {
         append(sites, user_site_folders(host, python, library));
-        append(sites, own_site_folders(host, prefix_of(join_path(setting(config, "home"), "python")), library));
+        append(sites, own_site_folders(host, interpreter_prefix(join_path(home, "python")), library));
     }
     set_site_folders(host, python, sites);
     if (!setting(config, "uv").empty()) {
@@ -169,7 +202,7 @@ void read_installation_kind(const Host& host, PythonEnvironment& python, const s
 
 std::optional<PythonEnvironment> read_installation(const Host& host, const std::string& executable) {
     const std::string real = host.resolve(executable).value_or(executable);
-    PythonEnvironment python{.executable = executable, .prefix = prefix_of(real)};
+    PythonEnvironment python{.executable = executable, .prefix = interpreter_prefix(real)};
     python.version = host.is_windows() ? windows_version(host, python.prefix) : python_version_in_name(file_name(real));
     const std::string library = host.is_windows() ? "" : library_name(host, python.prefix, python.version);
     const bool shows_python =
@@ -179,6 +212,9 @@ std::optional<PythonEnvironment> read_installation(const Host& host, const std::
     }
     python.version = python.version ? python.version : python_version_in_name(library);
     read_installation_kind(host, python, library);
+    if (python.kind == Kind::Conda) {
+        python.fault = interpreter_fault(host, executable, "");
+    }
     std::vector<std::string> sites =
         python.kind == Kind::Embedded ? std::vector<std::string>() : user_site_folders(host, python, library);
     append(sites, own_site_folders(host, python.prefix, library));
@@ -186,24 +222,25 @@ std::optional<PythonEnvironment> read_installation(const Host& host, const std::
     return python;
 }
 
-std::string pyenv_selection(const Host& host, const std::string& root) {
-    if (const auto chosen = host.variable("PYENV_VERSION"); chosen && !chosen->empty()) {
-        return std::string(before(*chosen, ":"));
-    }
+/// The text of the version file that pyenv would follow.
+std::string pyenv_version_file(const Host& host, const std::string& root) {
     auto text = Result<std::string>(Error{});
     for (std::string folder = host.identity().working_folder, last; !text && folder != last;
          last = std::exchange(folder, parent_path(folder))) {
         text = host.read_up_to(join_path(folder, ".python-version"), small_file);
     }
-    const std::string list = text ? *text : host.read_up_to(join_path(root, "version"), small_file).value_or("");
-    const auto names = words(list);
-    return names.empty() ? "system" : std::string(names.front());
+    return text ? *text : host.read_up_to(join_path(root, "version"), small_file).value_or("");
 }
 
 } // namespace
 
+std::string interpreter_prefix(const std::string& executable) {
+    const std::string folder = parent_path(executable);
+    return file_name(folder) == "bin" || iequals(file_name(folder), "Scripts") ? parent_path(folder) : folder;
+}
+
 std::optional<PythonEnvironment> read_python_layout(const Host& host, const std::string& executable) {
-    const auto config = host.read_up_to(join_path(prefix_of(executable), "pyvenv.cfg"), small_file);
+    const auto config = host.read_up_to(join_path(interpreter_prefix(executable), "pyvenv.cfg"), small_file);
     const std::string name = lowercase(file_name(executable));
     if (config && (name.starts_with("python") || name.starts_with("pypy"))) {
         return read_venv(host, executable, *config);
@@ -211,15 +248,21 @@ std::optional<PythonEnvironment> read_python_layout(const Host& host, const std:
     return read_installation(host, executable);
 }
 
-std::optional<std::string> follow_pyenv_shim(const Host& host, const std::string& path) {
+PyenvTarget follow_pyenv_shim(const Host& host, const std::string& path) {
     const std::string root = parent_path(parent_path(path));
-    if (file_name(parent_path(path)) != "shims" || !host.is_folder(join_path(root, "versions"))) {
-        return std::nullopt;
+    const std::string versions = join_path(root, "versions");
+    if (file_name(parent_path(path)) != "shims" || !host.is_folder(versions)) {
+        return {};
     }
-    const std::string selected = join_path(root, fmt::format("versions/{}/bin", pyenv_selection(host, root)));
+    const std::string chosen = host.variable("PYENV_VERSION").value_or("");
+    const std::string list = replace_all(chosen.empty() ? pyenv_version_file(host, root) : chosen, ":", " ");
+    const auto names = words(list);
+    const auto is_path = [](std::string_view name) { return name.starts_with('/') || contains(name, ".."); };
+    const std::string selected = join_path(join_path(versions, names.empty() ? "system" : names.front()), "bin");
     // An environment of pyenv-virtualenv is a link to a folder elsewhere.
     const std::string interpreter = join_path(host.resolve(selected).value_or(selected), file_name(path));
-    return host.is_file(interpreter) ? std::optional(interpreter) : std::nullopt;
+    return {host.is_file(interpreter) ? std::optional(interpreter) : std::nullopt,
+            chosen.empty() && any_of(names, is_path)};
 }
 
 } // namespace cudacheck

@@ -8,9 +8,6 @@
 namespace cudacheck {
 namespace {
 
-/// The second serves when the first is a stand-in that starts no Python.
-constexpr std::size_t most_pythons = 2;
-
 std::string multiarch(const Host& host) { return std::string(name_of(host.identity().arch)) + "-linux-gnu"; }
 
 } // namespace
@@ -37,22 +34,6 @@ std::vector<CudnnPlace> usual_cudnn_places(const Host& host) {
     }
     return {{{"/usr/include", "/usr/include/" + multiarch(host)}, system_library_folders(host)},
             {{"/usr/local/include"}, {"/usr/local/lib", "/usr/local/lib64"}}};
-}
-
-std::vector<std::string> usual_pythons(const Host& host) {
-    const auto names = host.is_windows() ? spelled("python.exe", "python.bat") : spelled("python3", "python");
-    std::vector<std::string> found = host.is_windows() ? windows::portable_pythons(host) : std::vector<std::string>();
-    for (const std::string& folder : host.search_path("PATH")) {
-        for (const std::string_view name : names) {
-            if (const std::string path = join_path(folder, name); found.size() < most_pythons && host.is_file(path)) {
-                found.push_back(path);
-            }
-        }
-    }
-    if (host.is_windows()) {
-        append(found, windows::registered_pythons(host));
-    }
-    return found;
 }
 
 std::vector<std::string> system_library_folders(const Host& host) {

@@ -22,9 +22,6 @@ struct CudnnPlace {
 
 std::vector<CudnnPlace> usual_cudnn_places(const Host& host);
 
-/// Interpreters to try, in order, when no environment is active.
-std::vector<std::string> usual_pythons(const Host& host);
-
 /// The folders below `/usr` in which the distribution keeps libraries.
 std::vector<std::string> system_library_folders(const Host& host);
 

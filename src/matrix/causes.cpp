@@ -13,6 +13,10 @@ bool explains(const Finding& cause, const Finding& effect) {
     if (cause.id >= effect.id || cause.severity > effect.severity || cause.caused_by || cause.undecided) {
         return false;
     }
+    // A new environment starts empty.
+    if (cause.id == PythonBroken) {
+        return effect.area == Area::Framework && effect.severity != Severity::Note;
+    }
     const bool same_subject = cause.framework == effect.framework;
     const auto is_one_of = [&](std::initializer_list<FindingId> ids) { return has(ids, cause.id); };
     switch (effect.id) {

@@ -34,7 +34,7 @@ void check_framework_driver(const Build& build, Findings& findings) {
     } else if (fit == DriverFit::MinorCompatible && !extends_pytorch(build.installed.framework)) {
         Finding note = build.finding(
             FindingId::MinorVersionCompatibility,
-            fmt::format("this {} build is newer than the driver's CUDA, and works with limits", build.title()),
+            fmt::format("this {} build is newer than the driver's CUDA, which sets limits", build.title()),
             {built + ". " + describe_reach(build.driver) + ".",
              "Its machine code runs; only PTX of the newer CUDA and the newest driver calls do not."});
         note.severity = Severity::Note;

@@ -3,6 +3,7 @@
 #include "cudacheck/tables/linux_driver.hpp"
 #include "driver_checks.hpp"
 #include "driver_state.hpp"
+#include "stakes.hpp"
 
 #include <fmt/core.h>
 
@@ -50,6 +51,25 @@ std::vector<std::string> present_faults(const Machine& machine, bool otherwise_e
     return evidence;
 }
 
+/// The log writes a GPU's address without its function: "Xid (PCI:0000:02:00)".
+bool log_names(const Machine& machine, const Gpu& gpu, const Tables& tables) {
+    const std::string_view address = before(gpu.bus_id, ".");
+    const KernelMessage* lost = kernel_message(machine, KernelMessage::Kind::OffTheBus);
+    const auto is_its_fault = [&](const XidEvent& event) {
+        return icontains(event.line, address) && any_of(tables.get<LinuxDriverTable>().xids,
+                                                        [&](const HardwareXid& xid) { return xid.code == event.code; });
+    };
+    return !address.empty() &&
+           (any_of(machine.kernel.xids, is_its_fault) || (lost != nullptr && icontains(lost->line, address)));
+}
+
+/// A GPU that fails now outranks one that the log remembers.
+std::vector<std::size_t> faulty_gpus(const Machine& machine, const Tables& tables) {
+    const bool fails_now = any_of(machine.gpus, [](const Gpu& gpu) { return !gpu.fault.empty(); });
+    return stakes::places_where(
+        machine.gpus, [&](const Gpu& gpu) { return fails_now ? !gpu.fault.empty() : log_names(machine, gpu, tables); });
+}
+
 } // namespace
 
 void check_gpu_faults(const Machine& machine, const Tables& tables, Findings& findings) {
@@ -62,6 +82,7 @@ void check_gpu_faults(const Machine& machine, const Tables& tables, Findings& fi
                                 {remedy::Advice{"Turn the machine off and on again. If the fault comes back, check the "
                                                 "GPU's power, cooling and seat, and send its maker the output of "
                                                 "nvidia-bug-report.sh"}});
+    finding.subjects = faulty_gpus(machine, tables);
     const bool recovered = machine.driver.answers() &&
                            (cuda_evidence(machine).empty() || cuda_failed_with(machine, cuda_code::no_device) ||
                             cuda_failed_with(machine, cuda_code::invalid_device));

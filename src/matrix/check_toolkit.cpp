@@ -110,7 +110,7 @@ void check_toolkit_driver(const Situation& situation, const Toolkit& toolkit, Fi
             {.id = FindingId::MinorVersionCompatibility,
              .severity = Severity::Note,
              .area = Area::Toolkit,
-             .summary = label(toolkit) + " is newer than the driver's CUDA, and works with limits",
+             .summary = label(toolkit) + " is newer than the driver's CUDA, which sets limits",
              .evidence = {describe_reach(reach) + ". Programs run if they hold machine code for the GPU: this "
                                                   "driver cannot compile the toolkit's PTX."},
              .remedies = {remedy::Advice{"Compile for your GPU's own architecture, with nvcc's -arch option."}}});

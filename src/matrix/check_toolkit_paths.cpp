@@ -86,7 +86,9 @@ void check_conflict(const Situation& situation, const Toolkit& active, const Too
          .evidence = {fmt::format("They are {} and {}.", located_label(active), located_label(other)),
                       "Build tools differ in which they follow, so a build can mix the compiler of one with the "
                       "headers or libraries of the other."},
-         .remedies = agree(situation, active, other, variables)});
+         .remedies = agree(situation, active, other, variables),
+         .subjects =
+             std::vector{place_of(situation.machine.toolkits, active), place_of(situation.machine.toolkits, other)}});
 }
 
 /// The distribution's toolkit lies in every default search path, so it gets into builds meant for another.
@@ -119,7 +121,8 @@ void check_mixed(const Situation& situation, Findings& findings) {
                                     "distribution's headers and libraries."},
          .remedies = hides_newer ? point_at(*other, {"PATH"})
                                  : std::vector<Remedy>{remedy::Advice{
-                                       "If builds pick up the wrong one, remove the toolkit that you do not use."}}});
+                                       "If builds pick up the wrong one, remove the toolkit that you do not use."}},
+         .subjects = std::vector{place_of(toolkits, *packaged)}});
 }
 
 Remedy mend_entry(const MissingPathEntry& missing) {

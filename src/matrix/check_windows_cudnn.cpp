@@ -10,18 +10,19 @@
 namespace cudacheck {
 namespace {
 
-Finding cudnn_warning(FindingId id, std::string summary, std::string evidence, Remedy remedy) {
-    return {id,
-            Severity::Warning,
-            Area::Cudnn,
-            std::nullopt,
-            std::move(summary),
-            {std::move(evidence)},
-            {std::move(remedy)}};
+Finding cudnn_warning(const Machine& machine, const Cudnn& cudnn, FindingId id, std::string summary,
+                      std::string evidence, Remedy remedy) {
+    return {.id = id,
+            .severity = Severity::Warning,
+            .area = Area::Cudnn,
+            .summary = std::move(summary),
+            .evidence = {std::move(evidence)},
+            .remedies = {std::move(remedy)},
+            .subjects = std::vector{stakes::place_of(machine.cudnns, cudnn)}};
 }
 
 /// The zip's three folders are copied by hand, and one is easily forgotten.
-void check_copy(const Cudnn& cudnn, const Toolkit& toolkit, Findings& findings) {
+void check_copy(const Machine& machine, const Cudnn& cudnn, const Toolkit& toolkit, Findings& findings) {
     const bool lacks_dlls = !cudnn.library_version;
     std::vector<std::string> lacking;
     std::vector<std::string> copies;
@@ -38,7 +39,7 @@ void check_copy(const Cudnn& cudnn, const Toolkit& toolkit, Findings& findings) 
         return;
     }
     Finding finding = cudnn_warning(
-        FindingId::CudnnMissing,
+        machine, cudnn, FindingId::CudnnMissing,
         fmt::format("cuDNN {} was copied into {} without its {}", cudnn.version()->str(), stakes::label(toolkit),
                     join_prose(lacking) + (lacking.size() == 1 ? " folder" : " folders")),
         lacks_dlls ? "Its header is there and its DLLs are not, so programs that use it will not start."
@@ -59,7 +60,8 @@ void check_cudnn_on_path(const Situation& situation, Findings& findings) {
         return;
     }
     Finding finding = cudnn_warning(
-        FindingId::CudnnMissing, fmt::format("cuDNN {} is installed, but is not on PATH", cudnn->version()->str()),
+        situation.machine, *cudnn, FindingId::CudnnMissing,
+        fmt::format("cuDNN {} is installed, but is not on PATH", cudnn->version()->str()),
         fmt::format("PATH lacks {}, so programs that bring no cuDNN of their own will not find it.", cudnn->path),
         put_on_windows_path(situation.machine, {cudnn->path}));
     finding.severity = situation.needs.cudnn ? Severity::Error : Severity::Warning;
@@ -72,7 +74,8 @@ void check_zlibwapi(const Situation& situation, Findings& findings) {
         return;
     }
     Finding finding = cudnn_warning(
-        FindingId::ZlibMissing, fmt::format("cuDNN {} needs zlibwapi.dll, which is missing", cudnn->version()->str()),
+        situation.machine, *cudnn, FindingId::ZlibMissing,
+        fmt::format("cuDNN {} needs zlibwapi.dll, which is missing", cudnn->version()->str()),
         fmt::format("No 64-bit one is on PATH. Programs that use the cuDNN in {} will stop at their first convolution.",
                     cudnn->path),
         remedy::InstallSystemPart{remedy::InstallSystemPart::Part::Zlib});
@@ -100,7 +103,7 @@ void check_windows_cudnn(const Situation& situation, Findings& findings) {
         const bool has_dlls = any_of(machine.cudnns, [](const Cudnn& cudnn) { return cudnn.loadable.is(true); });
         for (const Cudnn& cudnn : machine.cudnns) {
             if (cudnn.version() && is_inside(cudnn.path, toolkit->path) && (cudnn.library_version || !has_dlls)) {
-                check_copy(cudnn, *toolkit, findings);
+                check_copy(machine, cudnn, *toolkit, findings);
             }
         }
     }

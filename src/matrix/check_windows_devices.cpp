@@ -49,6 +49,8 @@ void check_problems(const Machine& machine, Findings& findings) {
             continue;
         }
         finding->severity = another_works ? Severity::Warning : Severity::Error;
+        finding->subjects = stakes::places_where(
+            machine.gpus, [&](const Gpu& gpu) { return !gpu.listed_by_driver && gpu.label() == problem.gpu; });
         findings.push_back(*finding);
     }
 }

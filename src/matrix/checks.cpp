@@ -15,6 +15,7 @@ Findings check(const Situation& situation) {
     check_toolkit_paths(situation, findings);
     check_host_compiler(situation, findings);
     check_cudnn(situation, findings);
+    check_python(situation, findings);
     check_framework_presence(situation, findings);
     check_framework_hardware(situation, findings);
     check_framework_libraries(situation, findings);
@@ -23,6 +24,7 @@ Findings check(const Situation& situation) {
     check_windows_build(situation, findings);
     check_windows_cudnn(situation, findings);
     check_loading(situation, findings);
+    check_package_damage(situation, findings);
     check_upkeep(situation, findings);
     order_by_cause(findings);
     return findings;

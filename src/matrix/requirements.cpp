@@ -28,6 +28,13 @@ bool bears_on(const Finding& finding, const Requirement& requirement, const Mach
     if (is_one_of({RequirementUnmet, AptKeyOutdated})) {
         return false;
     }
+    if (is_one_of({ProbeFailed, UnknownError}) && finding.area == Area::System) {
+        return true;
+    }
+    // A target's GPUs and driver are named, so nobody asked them.
+    if (finding.id == ProbeFailed && finding.area <= Area::Driver && use.for_target) {
+        return false;
+    }
     if (finding.framework) {
         return subject == Subject::Framework &&
                (finding.framework == requirement.framework ||
@@ -44,7 +51,7 @@ bool bears_on(const Finding& finding, const Requirement& requirement, const Mach
     case Area::Cudnn:
         return subject == Subject::Cudnn && !use.pip_cudnn && (use.runs_programs || finding.id != CudnnDroppedGpu);
     case Area::Framework:
-        return subject == Subject::Framework;
+        return subject == Subject::Framework || (subject == Subject::Cudnn && use.pip_cudnn);
     default:
         const bool driver_works = is_one_of({GpuHidden, GpuBusy, DisplayWatchdog});
         return needs_gpu(requirement) || ((subject == Subject::Driver || subject == Subject::Cuda) && !driver_works);
@@ -133,6 +140,22 @@ Finding finding_for(const RequirementResult& result) {
             .undecided = undecided};
 }
 
+/// The GPUs that would fail a requirement on each GPU by themselves.
+std::vector<std::size_t> gpus_short_of(const Requirement& requirement, const Situation& situation,
+                                       const MachineUse& use) {
+    std::vector<std::size_t> places;
+    const std::vector<Gpu>& gpus = situation.machine.gpus.items;
+    Machine alone = situation.machine;
+    alone.variables = {};
+    for (std::size_t place = 0; place < gpus.size(); ++place) {
+        alone.gpus.items = {gpus[place]};
+        if (gpus[place].visible && measure(requirement, alone, situation.tables, use).outcome != Outcome::Met) {
+            places.push_back(place);
+        }
+    }
+    return places;
+}
+
 /// A pass for a target must not read as if this machine had the GPU.
 bool speaks_of_target(const RequirementResult& result, const MachineUse& use) {
     const Subject subject = result.requirement.subject;
@@ -163,7 +186,11 @@ RequirementResult settle(const Requirement& requirement, const Findings& bearing
         return result;
     }
     Finding finding = finding_for(result);
+    if (finding.area == Area::Gpu && requirement.subject != Subject::Gpus) {
+        finding.subjects = gpus_short_of(requirement, situation, use);
+    }
     if (cause != nullptr) {
+        finding.subjects = cause->area == finding.area ? cause->subjects : finding.subjects;
         finding.caused_by = cause->caused_by.value_or(cause->id);
     } else if (!finding.undecided) {
         finding.remedies = {remedy_for(requirement, situation, use)};

@@ -27,6 +27,23 @@ std::vector<const Gpu*> distinct_gpus(const Machine& machine);
 Severity severity_on(const Machine& machine, const Gpu& gpu, Severity severity);
 Severity at_most(Severity limit, Severity severity);
 
+/// For `Finding::subjects`. `item` must be one of the inventory's own.
+template <typename T>
+std::size_t place_of(const Inventory<T>& inventory, const T& item) {
+    return static_cast<std::size_t>(&item - inventory.items.data());
+}
+
+template <typename T, typename Predicate>
+std::vector<std::size_t> places_where(const Inventory<T>& inventory, const Predicate& matches) {
+    std::vector<std::size_t> places;
+    for (const T& item : inventory) {
+        if (matches(item)) {
+            places.push_back(place_of(inventory, item));
+        }
+    }
+    return places;
+}
+
 /// "CUDA 12.4"
 std::string label(const Toolkit& toolkit);
 /// "CUDA 12.4 in /usr/local/cuda-12.4"

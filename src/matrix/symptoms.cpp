@@ -1,5 +1,6 @@
 #include "cudacheck/matrix/symptoms.hpp"
 
+#include "check_probes.hpp"
 #include "circumstances.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/finding_pages.hpp"
@@ -142,6 +143,10 @@ Finding new_finding(const Suspicion& suspicion, const Situation& situation) {
     if (page.area == Area::Framework && situation.needs.frameworks.size() == 1) {
         finding.framework = situation.needs.frameworks.front().framework;
     }
+    if (page.id == FindingId::GpuFault || page.id == FindingId::GpuBusy) {
+        // A message does not say which GPU it is about.
+        finding.subjects.emplace();
+    }
     const bool own_fix = !signature.fix.empty() && page.id == signature.causes.front().id;
     const bool certain = suspicion.causes.size() == 1 && signature.role != Role::Vague && signature.role != Role::Hint;
     const auto exact = certain && !own_fix ? symptom_remedy(finding, situation) : std::nullopt;
@@ -211,7 +216,38 @@ void credit_causes(Findings& findings) {
     }
 }
 
+/// A line that tells of a failure for which no finding accounts. Empty when there is none.
+std::string unexplained_line(const Situation& situation, const Findings& findings) {
+    if (status_of(findings) == Status::Error ||
+        any_of(findings, [](const Finding& finding) { return finding.id == FindingId::ProgramFault; })) {
+        return {};
+    }
+    // A known exception is unexplained too when the facts rule out each of its causes.
+    const bool is_explained = any_of(findings, [](const Finding& finding) { return finding.witness != Witness::None; });
+    const Symptom* ruled_out = find_first(situation.machine.symptoms, [&](const Symptom& symptom) {
+        const Signature* signature = situation.tables.get<SignatureTable>().find(symptom.signature);
+        const bool was_raised = contains(symptom.line, "Error:") || contains(symptom.line, "Exception:");
+        return signature != nullptr && signature->role <= Role::Vague && was_raised && !is_explained &&
+               !signature->causes.empty() && open_causes(symptom, *signature, situation).empty();
+    });
+    return ruled_out != nullptr ? ruled_out->line : situation.machine.unknown_failure;
+}
+
 } // namespace
+
+Finding unknown_error(const Machine& machine, const std::string& line) {
+    return {.id = FindingId::UnknownError,
+            .severity = Severity::Warning,
+            .summary =
+                line.empty() ? "nothing here explains the text" : "the text shows a failure that nothing here explains",
+            .evidence = {line.empty() ? "It holds no known CUDA error." : "The output says: " + line},
+            .remedies = {remedy::Advice{
+                machine.was_probed()
+                    ? "Run `cudacheck verify`; if that passes, look for the cause in the program"
+                    : "Run `cudacheck doctor` and `cudacheck verify` on that machine; if both pass, look for the "
+                      "cause in the program"}},
+            .undecided = true};
+}
 
 Findings check_with_symptoms(const Situation& situation) {
     const Needs needs = implied_needs(situation);
@@ -235,6 +271,10 @@ Findings check_with_symptoms(const Situation& situation) {
     }
     order_by_cause(findings);
     credit_causes(findings);
+    if (const std::string line = unexplained_line(informed, findings); !line.empty()) {
+        findings.push_back(unknown_error(situation.machine, line));
+    }
+    check_probes(informed, findings);
     order_by_cause(findings);
     return findings;
 }

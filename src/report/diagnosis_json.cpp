@@ -66,8 +66,10 @@ Json python_json(const Fact<PythonEnvironment>& python) {
     if (!python.is_present()) {
         return {};
     }
-    return Object{
-        {"version", python->version}, {"path", text_or_null(python->executable)}, {"manager", python->manager}};
+    return Object{{"version", python->version},
+                  {"path", text_or_null(python->executable)},
+                  {"manager", python->manager},
+                  {"selected_by", python->selected_by}};
 }
 
 Object framework_json(const InstalledFramework& installed) {

@@ -1,5 +1,6 @@
 #include "cudacheck/report/fleet.hpp"
 
+#include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "finding_details.hpp"
 
@@ -141,8 +142,12 @@ std::string fleet_text(const Fleet& fleet, const Style& style) {
     }
     const std::string broken =
         fleet.unreadable.empty() ? "" : fmt::format(", and {} unreadable", fleet.unreadable.size());
+    const bool only_unread = !fleet.unreadable.empty() && status_of(findings) == Status::Ok;
+    const bool unstarted = any_of(fleet.groups, [](const auto& group) { return group.machine.skipped_cuda_start(); });
+    const std::string verdict = (only_unread ? "Undecided until all can be read." : verdict_sentence(findings)) +
+                                (unstarted ? " CUDA was not started where --quick was used." : "");
     page.end_line().put(fmt::format("{} in {}{}. {}", counted(fleet.machines, "machine"),
-                                    counted(fleet.groups.size(), "group"), broken, verdict_sentence(findings)),
+                                    counted(fleet.groups.size(), "group"), broken, verdict),
                         Colour::Bold);
     return page.put(findings.empty() || style.verbose ? "" : " -v shows evidence and fixes.").end_line().str();
 }

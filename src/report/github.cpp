@@ -23,7 +23,8 @@ std::string github_annotations(const Diagnosis& diagnosis) {
                             name_of(finding.id), plain ? "" : fmt::format(" ({})", standing_of(finding)),
                             replace_all(replace_all(trim(message), "%", "%25"), "\n", "%0A"));
     }
-    return text + "cudacheck: " + verdict_sentence(diagnosis.findings) + "\n";
+    return text + "cudacheck: " + verdict_sentence(diagnosis.findings) +
+           (diagnosis.machine.skipped_cuda_start() ? fmt::format(" {}\n", quick_caveat) : "\n");
 }
 
 std::string github_outputs(const Diagnosis& diagnosis, const std::string& torch_index) {

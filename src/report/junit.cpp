@@ -64,6 +64,9 @@ std::vector<TestCase> cases_of(const Diagnosis& diagnosis, bool strict) {
     if (cases.empty()) {
         cases.push_back({"findings", "none", "", verdict_sentence(diagnosis.findings)});
     }
+    if (diagnosis.machine.skipped_cuda_start()) {
+        cases.push_back({"probes", "cuInit", "skipped", std::string(quick_caveat)});
+    }
     return cases;
 }
 

@@ -1,11 +1,13 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/matrix/toolkit_in_use.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "library_lines.hpp"
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
+#include <numeric>
 
 namespace cudacheck {
 namespace {
@@ -81,22 +83,41 @@ std::string gpu_text(const Gpu& gpu) {
 
 Rows gpu_rows(const Machine& machine) {
     Rows rows;
-    std::map<std::string, int> counts;
     for (const Gpu& gpu : machine.gpus) {
-        const std::string text = gpu_text(gpu);
-        if (++counts[text] == 1) {
-            rows.push_back({State::Good, "GPU", text});
-        }
-        if (!gpu.bus_id.empty()) {
-            find_first(rows, [&](const OverviewRow& row) {
-                return row.text == text;
-            })->details.push_back("at " + gpu.bus_id);
-        }
-    }
-    for (OverviewRow& row : rows) {
-        row.text = counts[row.text] > 1 ? fmt::format("{} x {}", counts[row.text], row.text) : row.text;
+        rows.push_back({State::Good, "GPU", gpu_text(gpu)});
     }
     return rows.empty() ? Rows{empty_row("GPU", machine.gpus, "no NVIDIA GPU")} : rows;
+}
+
+/// GPUs of one kind and state share a line. Where only the state differs, their addresses tell them apart.
+Rows folded_gpus(const Machine& machine, const Rows& each) {
+    Rows rows;
+    for (std::size_t place = 0; place < machine.gpus.items.size(); ++place) {
+        const auto is_alike = [&](const OverviewRow& other) {
+            return other.text == each[place].text && other.state == each[place].state;
+        };
+        if (find_first(each, is_alike) != &each[place]) {
+            continue;
+        }
+        OverviewRow row = each[place];
+        for (std::size_t other = place; other < each.size(); ++other) {
+            if (const std::string& bus_id = machine.gpus.items[other].bus_id;
+                is_alike(each[other]) && !bus_id.empty()) {
+                row.details.push_back("at " + bus_id);
+            }
+        }
+        const auto count = std::count_if(each.begin(), each.end(), is_alike);
+        const bool has_twin =
+            any_of(each, [&](const auto& other) { return other.text == row.text && !is_alike(other); });
+        if (count > 1) {
+            row.text = fmt::format("{} x {}", count, row.text);
+        } else if (has_twin && !row.details.empty()) {
+            row.text += ", " + row.details.front();
+            row.details.clear();
+        }
+        rows.push_back(std::move(row));
+    }
+    return rows.empty() ? each : rows;
 }
 
 Rows driver_rows(const Machine& machine) {
@@ -109,6 +130,7 @@ Rows driver_rows(const Machine& machine) {
     } else if (!driver.version.is_present()) {
         row = {State::Unobserved, "Driver", driver.version.reason()};
     }
+    row.text += machine.skipped_cuda_start() && !row.text.empty() ? "; CUDA not started" : "";
     if (driver.flavour.is_present()) {
         row.details.push_back(fmt::format("{} kernel modules", name_of(*driver.flavour)));
     }
@@ -134,7 +156,7 @@ Rows toolkit_rows(const Machine& machine) {
         if (!toolkit.named_by.empty()) {
             row.details.push_back("named by " + join_prose(toolkit.named_by));
         }
-        rows.insert(toolkit.active ? rows.begin() : rows.end(), row);
+        rows.push_back(row);
     }
     const auto* self_sufficient = find_first(machine.frameworks, [](const auto& f) { return f.has_own_cuda.is(true); });
     const std::string none = self_sufficient == nullptr ? "none"
@@ -169,6 +191,11 @@ Rows cudnn_rows(const Machine& machine) {
         const bool from_wheel = cudnn.origin == Origin::Pip;
         OverviewRow row{State::Good, "cuDNN", version_or(cudnn.version())};
         row.text += from_wheel ? " in the Python environment" : located(machine, cudnn.path);
+        const auto is_its_wheel = [&](const Package& package) {
+            const auto wheel = NvidiaWheel::parse(package.name);
+            return package.damage && wheel && wheel->part == "cudnn" && wheel->cuda_major == cudnn.cuda_major;
+        };
+        row.state = from_wheel && any_of(machine.packages, is_its_wheel) ? State::Unobserved : row.state;
         if (from_wheel && !cudnn.path.empty()) {
             row.details.push_back(cudnn.path);
         }
@@ -188,8 +215,16 @@ OverviewRow python_row(const Machine& machine) {
     OverviewRow row{State::Good, "Python",
                     version_or(machine.python->version) + located(machine, machine.python->prefix),
                     machine.python->site_folders};
+    if (const auto selector = machine.python->selected_by) {
+        constexpr auto reasons = spelled("as named", "active", "holds this cudacheck", "on PATH", "from the registry",
+                                         "found beside uv.lock", "from cudacheck.json", "from .python-version",
+                                         "found in the working folder");
+        static_assert(reasons.size() == spellings(PythonEnvironment::Selector{}).size());
+        row.text += fmt::format(" ({})", reasons[static_cast<std::size_t>(*selector)]);
+    }
     row.text += machine.frameworks.is_known_empty() ? ", with no GPU framework" : "";
-    row.text += machine.system.user.under_sudo ? "; sudo hides your own environment, so name it with --python" : "";
+    const bool is_hidden = machine.system.user.under_sudo && !machine.frameworks.complete;
+    row.text += is_hidden ? "; sudo hides your own environment, so name it with --python" : "";
     return row;
 }
 
@@ -209,23 +244,47 @@ OverviewRow framework_row(const InstalledFramework& installed, const Loading& lo
     return row;
 }
 
-/// Gives rows the state of the worst finding about them.
-Rows marked(Rows rows, const std::vector<Finding>& findings, Area area, std::optional<Framework> framework = {}) {
+/// Gives rows the state of the worst finding about them. They are in the order of the machine's list, and `usual` are
+/// those that a finding without subjects is about.
+Rows marked(Rows rows, const std::vector<Finding>& findings, Area area, const std::vector<std::size_t>& usual = {},
+            std::optional<Framework> framework = {}) {
     for (const Finding& finding : findings) {
         const bool about = finding.area == area && (area != Area::Framework || finding.framework == framework);
-        if (!about || finding.ignored || finding.severity == Severity::Note || rows.empty()) {
+        if (!about || finding.ignored || finding.severity == Severity::Note) {
             continue;
         }
-        const State state = finding.undecided                     ? State::Unobserved
+        const std::vector<std::size_t>& places = finding.subjects ? *finding.subjects : usual;
+        // Where it is not known which of several is at fault, none gets the cross and none the tick.
+        const bool is_vague = rows.size() > 1 && places.empty();
+        const State state = finding.undecided || is_vague         ? State::Unobserved
                             : finding.severity == Severity::Error ? State::Error
                                                                   : State::Warning;
-        // Among several GPUs or toolkits, the one that the summary names, else the first.
-        const auto named = [&](const OverviewRow& row) {
-            return contains(finding.summary, before(before(row.text, " ("), " in "));
-        };
-        OverviewRow* row = find_first(rows, named);
-        row = row != nullptr ? row : rows.data();
-        row->state = std::max(row->state, state);
+        for (std::size_t place = 0; place < rows.size(); ++place) {
+            if (places.empty() || has(places, place)) {
+                rows[place].state = std::max(rows[place].state, state);
+            }
+        }
+    }
+    return rows;
+}
+
+Rows marked_gpus(const Machine& machine, const std::vector<Finding>& findings) {
+    std::vector<std::size_t> all(machine.gpus.items.size());
+    std::iota(all.begin(), all.end(), 0);
+    return folded_gpus(machine, marked(gpu_rows(machine), findings, Area::Gpu, all));
+}
+
+/// The one on `PATH` comes first.
+Rows marked_toolkits(const Machine& machine, const std::vector<Finding>& findings) {
+    const Toolkit* first = machine.toolkits.items.data();
+    std::vector<std::size_t> in_use;
+    if (const Toolkit* used = stakes::toolkit_in_use(machine)) {
+        in_use.push_back(static_cast<std::size_t>(used - first));
+    }
+    Rows rows = marked(toolkit_rows(machine), findings, Area::Toolkit, in_use);
+    if (const Toolkit* active = machine.active_toolkit()) {
+        const auto row = rows.begin() + (active - first);
+        std::rotate(rows.begin(), row, row + 1);
     }
     return rows;
 }
@@ -236,15 +295,22 @@ std::vector<OverviewRow> overview(const Diagnosis& diagnosis) {
     const Machine& machine = diagnosis.machine;
     const std::vector<Finding>& findings = diagnosis.findings;
     Rows rows = marked(system_rows(machine), findings, Area::System);
-    append(rows, marked(gpu_rows(machine), findings, Area::Gpu));
+    append(rows, marked_gpus(machine, findings));
     append(rows, marked(driver_rows(machine), findings, Area::Driver));
-    append(rows, marked(toolkit_rows(machine), findings, Area::Toolkit));
+    append(rows, marked_toolkits(machine, findings));
     append(rows, marked(compiler_rows(machine), findings, Area::Compiler));
     append(rows, marked(cudnn_rows(machine), findings, Area::Cudnn));
     append(rows, marked({python_row(machine)}, findings, Area::Framework));
+    // A framework is no surer than the environment that it is in, or than a failure that may be its own.
+    const bool in_doubt = any_of(findings, [](const Finding& finding) {
+        return !finding.ignored && !finding.framework &&
+               (finding.id == FindingId::PythonBroken || finding.id == FindingId::UnknownError ||
+                (finding.area == Area::Framework && finding.undecided));
+    });
     for (const InstalledFramework& installed : machine.frameworks) {
-        append(rows,
-               marked({framework_row(installed, machine.loading)}, findings, Area::Framework, installed.framework));
+        OverviewRow row = framework_row(installed, machine.loading);
+        row.state = in_doubt && row.state == State::Good ? State::Unobserved : row.state;
+        append(rows, marked({row}, findings, Area::Framework, {}, installed.framework));
     }
     for (const Unobserved& probe : machine.failed_probes) {
         rows.push_back({State::Unobserved, "Skipped", probe.fact + ": " + probe.reason});

@@ -76,6 +76,10 @@ std::string machine_metrics(const Machine& machine) {
     if (machine.driver.version.is_present()) {
         driver[{{"version", machine.driver.version->str()}, {"cuda", version_label(machine.driver.cuda.value())}}] = 1;
     }
+    Gauge started("cuda_started", "1 if CUDA was started. It is not with --quick.");
+    if (machine.was_probed()) {
+        started[{}] = machine.driver.cuda_init.outcome == DriverCall::Outcome::Succeeded ? 1 : 0;
+    }
     Gauge toolkits("toolkit_info", "Each toolkit.");
     for (const Toolkit& toolkit : machine.toolkits) {
         toolkits[{{"version", version_label(toolkit.version)}, {"path", toolkit.path}}] = 1;
@@ -86,7 +90,7 @@ std::string machine_metrics(const Machine& machine) {
                     {"version", version_label(installed.version)},
                     {"cuda", version_label(installed.cuda)}}] = 1;
     }
-    return gpus.str() + memory.str() + driver.str() + toolkits.str() + frameworks.str();
+    return gpus.str() + memory.str() + driver.str() + started.str() + toolkits.str() + frameworks.str();
 }
 
 } // namespace

@@ -38,6 +38,8 @@ OverviewRow row_of(const Rung& rung) {
     return row;
 }
 
+bool has_failed(const Rung& rung) { return rung.outcome == Outcome::Failed; }
+
 std::string tally(const std::vector<Rung>& rungs) {
     std::vector<std::string> parts;
     for (const Outcome outcome : {Outcome::Passed, Outcome::Partial, Outcome::Skipped, Outcome::Failed}) {
@@ -71,6 +73,9 @@ std::string verification_text(const Verification& verification, const Style& sty
         page.end_line().paragraph(fmt::format("The sample is kept as a CMake project in {}", verification.kept));
     }
     page.end_line().put(tally(verification.rungs), Colour::Bold);
+    if (std::none_of(verification.rungs.begin(), verification.rungs.end(), has_failed) && !findings.empty()) {
+        page.put(" " + verdict_sentence(findings), Colour::Bold);
+    }
     if (!findings.empty()) {
         page.put(fmt::format(" More: cudacheck explain {}", name_of(findings.front().id)));
     }

@@ -27,7 +27,7 @@ Diagnosis explained(std::string_view text) {
 
 /// The first finding's id, or "healthy" or "nothing".
 std::string verdict(const Diagnosis& diagnosis, std::string_view wanted) {
-    if (diagnosis.status == Status::Undecided) {
+    if (diagnosis.status == Status::Undecided && (diagnosis.findings.empty() || wanted == "healthy")) {
         return "nothing";
     }
     const bool healthy = diagnosis.findings.empty() || (wanted == "healthy" && diagnosis.status != Status::Error);

@@ -135,6 +135,32 @@ TEST_F(Verify, AnInterpreterThatPrintsNoResultDoesNotPass) {
     EXPECT_THAT(rungs(), Contains("PyTorch failed"));
 }
 
+TEST_F(Verify, AnEnvironmentThatWasOnlyFoundIsNotRunUntilItIsNamed) {
+    host.unset("VIRTUAL_ENV");
+    host.file("/home/user/uv.lock");
+    FakeEnvironment found(host, "/home/user/.venv");
+    host.unset("VIRTUAL_ENV");
+    found.torch("2.8.0", "cu128");
+    host.program("/home/user/.venv/bin/python", "passed on the GPU\n");
+    EXPECT_THAT(rungs(), Contains("PyTorch skipped"));
+    EXPECT_EQ(result.diagnosis.status, Status::Undecided);
+    EXPECT_THAT(result.diagnosis.findings.at(0).fix.at(0).title, HasSubstr("--python /home/user/.venv"));
+    EXPECT_FALSE(any_of(host.commands(), [](const Command& one) { return contains(one.arguments[0], ".venv"); }));
+    EXPECT_THAT(rungs({.detect = {.python = "/home/user/.venv"}}), Contains("PyTorch passed"));
+}
+
+TEST_F(Verify, AnEnvironmentThatCannotBeReadIsNotOneWithoutFrameworks) {
+    host.deny(environment.site());
+    EXPECT_THAT(rungs(), Contains("Frameworks skipped"));
+    EXPECT_EQ(result.diagnosis.status, Status::Undecided);
+}
+
+TEST_F(Verify, DamageThatNoRungTouchesStillFails) {
+    environment.file("torch-2.8.0.dist-info/RECORD", "torch/lib/libtorch_cuda_linalg.so,sha256=x,900\n");
+    EXPECT_THAT(rungs(), Contains("PyTorch passed"));
+    EXPECT_THAT(causes(), ElementsAre(FindingId::PackageDamaged));
+}
+
 TEST_F(Verify, AFrameworkThatIsAskedForMustBeThere) {
     EXPECT_THAT(rungs({.needs = {{{Framework::Jax}}}}),
                 ElementsAre("Driver passed", "Toolkit passed", "cuDNN passed", "JAX failed"));

@@ -1,5 +1,7 @@
 #include "cudacheck/report/ci.hpp"
 
+#include "cudacheck/report/diagnosis.hpp"
+
 #include <gmock/gmock.h>
 
 namespace cudacheck::testing {
@@ -40,6 +42,16 @@ TEST(Prometheus, EscapesLabelsAndMergesEqualSamples) {
     EXPECT_THAT(text, HasSubstr(R"(name="a|<b>\"c\"\\ 50% ::error)"));
     EXPECT_THAT(text, HasSubstr("cudacheck_findings{id=\"toolkit-conflict\",severity=\"warning\"} 2\n"));
     EXPECT_THAT(text, HasSubstr("\ncudacheck_ok 0\n"));
+}
+
+TEST(EveryFormat, SaysThatAQuickRunDidNotStartCuda) {
+    Diagnosis quick;
+    quick.machine.driver = {.version = Version{580, 95}, .nvml = {DriverCall::Outcome::Succeeded}};
+    for (const std::string& text : {diagnosis_text(quick, {}), diagnosis_json(quick).dump(), diagnosis_markdown(quick),
+                                    diagnosis_junit(quick, false), github_annotations(quick)}) {
+        EXPECT_THAT(text, HasSubstr("not started"));
+    }
+    EXPECT_THAT(diagnosis_prometheus(quick, false), HasSubstr("\ncudacheck_cuda_started 0\n"));
 }
 
 TEST(Github, AnAnnotationIsOneLine) {

@@ -25,7 +25,7 @@ struct Rung {
     std::string output;
     std::optional<Framework> framework;
     double seconds = 0;
-    /// Where the failure itself shows what is wrong.
+    /// Where the failure itself shows what is wrong, or a skip leaves the verdict open.
     std::optional<FindingId> cause;
 
     /// For people: "Driver", "PyTorch".

@@ -23,6 +23,9 @@ Machine steady_part(Machine machine) {
         }
     }
     machine.system.host_name.clear();
+    if (machine.python.is_present() && !machine.python->fault) {
+        machine.python->selected_by.reset();
+    }
     for (Gpu& gpu : machine.gpus.items) {
         gpu.uuid = gpu.bus_id = "";
         gpu.free_memory_mib.reset();

@@ -27,7 +27,7 @@ bool concerns(const Finding& finding, const Rung& rung) {
     case Kind::Cudnn:
         return finding.area == Area::Cudnn && finding.id != FindingId::CudnnMissing;
     case Kind::Framework:
-        return finding.framework == rung.framework;
+        return finding.framework == rung.framework || (finding.area == Area::Framework && !finding.framework);
     }
     return false;
 }
@@ -79,7 +79,46 @@ Findings causes_of(const Workbench& bench, Machine machine, const Needs& asked, 
     return findings;
 }
 
+Finding only_found(const Machine& machine, const Rung& rung) {
+    const bool is_pythons = machine.python.is_present() && !machine.python->was_chosen();
+    return {.id = FindingId::ProbeFailed,
+            .severity = Severity::Warning,
+            .area = area_of(rung.kind),
+            .summary = "what nobody chose was not tried",
+            .evidence = {fmt::format("{}: {}.", rung.title(), rung.detail)},
+            .remedies = {remedy::Advice{
+                is_pythons ? fmt::format("If you trust it, run `cudacheck verify --python {}`", machine.python->prefix)
+                           : "If you trust it, put it on PATH or name its folder with CUDA_HOME"}},
+            .undecided = true};
+}
+
+/// A rung that ran says more about its own subject than any probe. It does not stand in for a probe that hung.
+bool is_settled(const Finding& finding, const std::vector<Rung>& rungs) {
+    const bool is_wide = finding.area <= Area::Driver || (finding.area == Area::Framework && !finding.framework);
+    return any_of(rungs, [&](const Rung& rung) {
+        const bool has_no_gpu = rung.kind == Kind::Driver && rung.outcome == Rung::Outcome::Skipped;
+        return concerns(finding, rung) && (rung.outcome == Rung::Outcome::Failed || has_no_gpu ||
+                                           (rung.outcome == Rung::Outcome::Passed && !is_wide));
+    });
+}
+
 } // namespace
+
+Findings open_questions(const Site& site, const std::vector<Rung>& rungs) {
+    const Workbench& bench = site.bench;
+    Findings findings = check_with_symptoms({site.machine, site.options.needs, bench.tables, bench.host.today()});
+    std::erase_if(findings, [&](const Finding& finding) {
+        // The rungs import only a part of what is installed.
+        const bool is_broken = finding.severity == Severity::Error &&
+                               (finding.id == FindingId::PythonBroken || finding.id == FindingId::PackageDamaged);
+        return !is_broken && (!finding.undecided || is_settled(finding, rungs));
+    });
+    const auto was_not_run = [](const Rung& rung) { return rung.outcome == Rung::Outcome::Skipped && rung.cause; };
+    if (const auto last = std::find_if(rungs.rbegin(), rungs.rend(), was_not_run); last != rungs.rend()) {
+        findings.push_back(only_found(site.machine, *last));
+    }
+    return findings;
+}
 
 Findings causes_of_failure(const Workbench& bench, const Machine& machine, const Needs& needs,
                            const std::vector<Rung>& rungs) {

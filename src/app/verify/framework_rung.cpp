@@ -55,6 +55,9 @@ Rung try_framework(const Site& site, Framework framework) {
     if (!site.machine.python.is_present() || site.machine.python->executable.empty()) {
         return ended(is_requested ? Outcome::Failed : Outcome::Skipped, "its environment has no interpreter");
     }
+    if (!site.machine.python->was_chosen()) {
+        return not_run(Rung::Kind::Framework, site.machine.python->executable);
+    }
     return run_script(site, framework, *script);
 }
 

@@ -130,6 +130,11 @@ Rung try_cudnn(const Site& site) {
     if (cudnn == nullptr) {
         return {Kind::Cudnn, Outcome::Skipped, "no cuDNN library was found"};
     }
+    // A wheel's folder may be a link to anywhere.
+    if (!cudnn->loadable.is(true) &&
+        site.was_only_found(cudnn->origin == Origin::Pip ? site.machine.python->prefix : cudnn->path)) {
+        return not_run(Kind::Cudnn, "the cuDNN in " + cudnn->path);
+    }
     ProcessResult result = site.bench.host.run(cudnn_command(site, *cudnn));
     const std::vector<ChildLine> report = child_lines(result.out);
     const auto line = [&](std::string_view key) {

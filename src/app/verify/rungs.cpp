@@ -31,6 +31,17 @@ std::string telling_line(std::string_view output) {
 
 } // namespace
 
+bool Site::was_only_found(const std::string& path) const {
+    if (!machine.python.is_present() || machine.python->was_chosen()) {
+        return false;
+    }
+    std::vector<std::string> folders = machine.python->site_folders;
+    folders.push_back(machine.python->prefix);
+    return any_of(folders, [&](const std::string& folder) {
+        return is_inside(path, folder) || is_inside(path, bench.host.resolve(folder).value_or(folder));
+    });
+}
+
 Command Site::slow_command(std::vector<std::string> arguments) const {
     return {.arguments = std::move(arguments), .timeout_seconds = options.timeout_seconds.value_or(slow_seconds)};
 }
@@ -42,6 +53,13 @@ Result<std::string> Site::write(std::string_view name, std::string_view content)
     const std::string path = join_path(*scratch, name);
     const auto written = disk.write(path, content);
     return written ? Result<std::string>(path) : written.error();
+}
+
+Rung not_run(Rung::Kind kind, const std::string& what) {
+    return {.kind = kind,
+            .outcome = Rung::Outcome::Skipped,
+            .detail = what + " was only found, so it was not run",
+            .cause = FindingId::ProbeFailed};
 }
 
 Rung failed_by(Rung::Kind kind, const std::string& what, const ProcessResult& result) {

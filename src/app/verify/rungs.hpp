@@ -24,6 +24,8 @@ struct Site {
     const Result<std::string>& scratch;
 
     bool gpu_works() const { return driver.rung.outcome == Rung::Outcome::Passed; }
+    /// Whether a file lies in a Python environment that was merely found, and so must not be run or loaded.
+    bool was_only_found(const std::string& path) const;
     /// A command with the deadline of compilers and frameworks, whose first start can take minutes.
     Command slow_command(std::vector<std::string> arguments) const;
     /// Writes a file into the temporary folder, and gives its path.
@@ -37,6 +39,8 @@ Rung try_msbuild(const Site& site);
 Rung try_cudnn(const Site& site);
 Rung try_framework(const Site& site, Framework framework);
 
+/// A rung that was skipped because the user did not choose what it would run.
+Rung not_run(Rung::Kind kind, const std::string& what);
 /// `what` names the program or the act, and the detail adds how it ended.
 Rung failed_by(Rung::Kind kind, const std::string& what, const ProcessResult& result);
 /// What follows "passed " on the last line that starts so.
@@ -45,5 +49,7 @@ std::optional<std::string> words_of_success(const ProcessResult& result);
 /// The findings that explain the failed rungs. There is an error for each.
 std::vector<Finding> causes_of_failure(const Workbench& bench, const Machine& machine, const Needs& needs,
                                        const std::vector<Rung>& rungs);
+/// What keeps the rest from passing: a probe that failed, a broken environment, and what was found and not run.
+std::vector<Finding> open_questions(const Site& site, const std::vector<Rung>& rungs);
 
 } // namespace cudacheck::ladder

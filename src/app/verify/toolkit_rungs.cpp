@@ -63,6 +63,9 @@ Rung try_toolkit(const Site& site) {
     if (toolkit == nullptr) {
         return {Kind::Toolkit, site.options.needs.toolkit ? Outcome::Failed : Outcome::Skipped, "no nvcc was found"};
     }
+    if (!toolkit->active && toolkit->named_by.empty() && site.was_only_found(toolkit->nvcc)) {
+        return not_run(Kind::Toolkit, toolkit->nvcc);
+    }
     const auto source = site.write(sample::source_name, sample::source());
     if (!source) {
         return no_files(Kind::Toolkit, source.error());

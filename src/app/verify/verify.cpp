@@ -124,8 +124,11 @@ Verification verify(const Workbench& bench, WritableHost& disk, const VerifyOpti
     DriverRung driver = try_driver(bench.host, options);
     driver.rung.seconds = watch.seconds();
     Machine machine = looking.get();
-    if (driver.rung.outcome == Rung::Outcome::Failed) {
+    if (driver.rung.outcome == Rung::Outcome::Failed || !machine.driver.answers()) {
         machine = detect(bench.host, bench.tables, options.detect);
+    }
+    if (driver.rung.outcome == Rung::Outcome::Passed) {
+        machine.driver.cuda_init = {DriverCall::Outcome::Succeeded};
     }
     if (driver.rung.outcome == Rung::Outcome::Failed && options.allow_no_gpu && machine.gpus.is_known_empty()) {
         driver.rung = {Rung::Kind::Driver, Rung::Outcome::Skipped, "this machine has no NVIDIA GPU"};
@@ -135,8 +138,15 @@ Verification verify(const Workbench& bench, WritableHost& disk, const VerifyOpti
     }
 
     const TemporaryFolder scratch(disk);
-    std::vector<Rung> rungs = climb({bench, disk, options, machine, driver, scratch.path()});
+    const Site site{bench, disk, options, machine, driver, scratch.path()};
+    std::vector<Rung> rungs = climb(site);
     std::vector<Finding> findings = causes_of_failure(bench, machine, options.needs, rungs);
+    for (Finding& open : open_questions(site, rungs)) {
+        if (!any_of(findings,
+                    [&](const Finding& told) { return told.id == open.id && told.summary == open.summary; })) {
+            findings.push_back(std::move(open));
+        }
+    }
     return {std::move(rungs), conclude(bench, std::move(machine), std::move(findings)), options.keep};
 }
 

@@ -17,6 +17,7 @@ Machine paste::read_machine(const Scan& scan, const Tables& tables) {
     read_frameworks(scan, tables, machine);
     read_toolchain(scan, machine);
     machine.symptoms = scan.symptoms;
+    machine.unknown_failure = scan.unknown_failure;
     return machine;
 }
 
@@ -36,7 +37,7 @@ Machine read_snapshot_or_paste(std::string_view bytes, const std::string& name, 
         return machine;
     }
     if (!trim(snapshot->other_text).empty()) {
-        snapshot->machine.symptoms = find_symptoms(snapshot->other_text, tables);
+        add_output(snapshot->machine, snapshot->other_text, tables);
     }
     return std::move(snapshot->machine);
 }
@@ -44,6 +45,13 @@ Machine read_snapshot_or_paste(std::string_view bytes, const std::string& name, 
 std::vector<Symptom> find_symptoms(std::string_view bytes, const Tables& tables) {
     const std::string text = tidy_paste(bytes);
     return paste::Scanner(tables).scan(text).symptoms;
+}
+
+void add_output(Machine& machine, std::string_view bytes, const Tables& tables) {
+    const std::string text = tidy_paste(bytes);
+    paste::Scan scan = paste::Scanner(tables).scan(text);
+    machine.symptoms = std::move(scan.symptoms);
+    machine.unknown_failure = std::move(scan.unknown_failure);
 }
 
 bool shows_anything(const Machine& machine) {

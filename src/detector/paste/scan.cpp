@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/signatures.hpp"
+#include "failures.hpp"
 
 namespace cudacheck::paste {
 namespace {
@@ -9,6 +10,8 @@ namespace {
 constexpr std::size_t most_matches = 64;
 /// How far a line is followed on either side of a match.
 constexpr std::size_t reach = 300;
+/// How much of a line is searched for the words of a failure.
+constexpr std::size_t longest_failure = 2000;
 
 std::string_view lead_of(std::string_view text, Span span) {
     const std::size_t size = std::min(span.begin, reach);
@@ -99,6 +102,38 @@ std::vector<std::pair<Span, const Signature*>> first_spans(const std::vector<Sig
         }
     }
     return seen;
+}
+
+/// A traceback ends with its error, and other programs start with theirs.
+std::string unknown_failure_in(const std::vector<Signature>& signatures, const std::vector<std::vector<Span>>& spans_of,
+                               std::string_view text) {
+    std::vector<Span> known;
+    for (std::size_t index = 0; index < signatures.size(); ++index) {
+        const Signature& signature = signatures[index];
+        const bool is_known = signature.role == Signature::Role::Note ||
+                              (signature.role != Signature::Role::Hint && !signature.causes.empty());
+        if (is_known) {
+            append(known, spans_of[index]);
+        }
+    }
+    FailureSign best = FailureSign::None;
+    Span found;
+    for (std::size_t begin = 0; begin < text.size();) {
+        const Span line{begin, std::min(text.find('\n', begin), text.size())};
+        begin = line.end + 1;
+        const std::string_view written = text.substr(line.begin, std::min(line.end - line.begin, longest_failure));
+        const FailureSign sign = failure_sign(written);
+        const std::size_t start = line.begin + std::min(written.find_first_not_of(' '), written.size());
+        const std::string_view code = text.substr(start, line.end - start);
+        if ((sign > best || sign == FailureSign::Exception) && !code.starts_with("raise ") &&
+            !any_of(known, [&](Span span) { return span.begin < line.end && span.end > line.begin; })) {
+            best = sign;
+            found = {start, start + 1};
+        }
+    }
+    constexpr std::size_t quoted = 80;
+    found.end = found.begin + before(text.substr(found.begin, quoted), "\n").size();
+    return best == FailureSign::None ? "" : quotation(text, found);
 }
 
 /// Those of the clues, then those of the signatures.
@@ -203,6 +238,7 @@ Scan Scanner::scan(std::string_view text) const {
     for (const auto& [span, signature] : seen) {
         result.symptoms.push_back({signature->id, quotation(text, span), std::string(text.substr(span.begin, reach))});
     }
+    result.unknown_failure = unknown_failure_in(signatures, spans_of, text);
     return result;
 }
 

@@ -40,6 +40,8 @@ struct Scan {
     std::vector<Sighting> sightings;
     /// One for each signature that matched, in the order of the text.
     std::vector<Symptom> symptoms;
+    /// The line that tells most of a failure in no known message. Empty when there is none.
+    std::string unknown_failure;
 
     /// The most trustworthy first.
     std::vector<Sighting> of(Clue::Kind kind) const;

@@ -96,6 +96,12 @@ void apply_framework(Machine& machine, const FrameworkChoice& choice, const Tabl
     machine.frameworks.items.push_back(installed);
     // What the loader would do with files that are not there yet is not known.
     machine.loading = {};
+    // The new build may bring another release of these, so reinstalling today's would undo that.
+    for (Package& package : machine.packages.items) {
+        if (package.name.starts_with("triton") || package.name == "cuda-bindings") {
+            package.damage.reset();
+        }
+    }
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/matrix/symptoms.hpp"
 #include "frameworks.hpp"
 
 #include <tuple>
@@ -67,7 +68,16 @@ std::optional<Candidate> working_installation(Framework framework, const Problem
                    return replan != nullptr && replan->request.needs.find(framework) != nullptr;
                });
     };
-    if (any_of(check({problem.machine, needs, problem.tables, problem.today}), asks_for_replacement)) {
+    // A message can condemn a build of which too little is known for the checks to do so.
+    const auto was_seen_to_fail = [&](const Finding& finding) {
+        constexpr std::array faults_of_build{FindingId::FrameworkCpuBuild, FindingId::FrameworkLacksGpuArch,
+                                             FindingId::BinaryLacksGpuArch, FindingId::FrameworkPackageMismatch};
+        return finding.witness != Witness::None && finding.severity == Severity::Error &&
+               finding.framework.value_or(framework) == framework && has(faults_of_build, finding.id);
+    };
+    const Situation situation{problem.machine, needs, problem.tables, problem.today};
+    if (any_of(check(situation), asks_for_replacement) ||
+        (!problem.machine.symptoms.empty() && any_of(check_with_symptoms(situation), was_seen_to_fail))) {
         return std::nullopt;
     }
     return Candidate{std::make_shared<FrameworkBuild>(row_of(*installed, problem)), true};

@@ -56,6 +56,10 @@ bool is_in_the_way(const Package& present, const FrameworkChoice& choice, const 
     const bool damaged =
         present.libraries == Package::Libraries::Overwritten || present.libraries == Package::Libraries::Missing;
     const bool shares_files = wheel && wheel->cuda_major && has(shared_wheel_parts, wheel->part);
+    // It comes back in the release that the new build requires.
+    if (pick->libraries == Libraries::Bundled && wheel && present.damage) {
+        return true;
+    }
     if (pick->libraries != Libraries::Bundled || !shares_files) {
         return false;
     }

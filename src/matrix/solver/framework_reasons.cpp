@@ -204,7 +204,7 @@ std::string no_build_sentence(const FrameworkSpec& spec, const Problem& problem)
 std::vector<std::string> reasons_for(const Candidate& pick, const std::vector<Candidate>& picks,
                                      const Problem& problem) {
     if (pick.installed) {
-        return {pick.name() + " is installed and works, so it stays" +
+        return {pick.name() + " is installed and nothing seen calls for another build, so it stays" +
                 (problem.request.upgrade ? "." : "; --upgrade looks for a newer one.")};
     }
     const FrameworkSpec spec = spec_asked(pick->framework, problem);

@@ -9,7 +9,7 @@ namespace cudacheck::solver {
 /// A build that may be chosen.
 struct Candidate {
     std::shared_ptr<const FrameworkBuild> build;
-    /// It is there and works.
+    /// It is there, and no finding asks for another build.
     bool installed = false;
 
     const FrameworkBuild* operator->() const { return build.get(); }

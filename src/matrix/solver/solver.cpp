@@ -1,5 +1,6 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/matrix/availability.hpp"
+#include "cudacheck/matrix/symptoms.hpp"
 #include "problem.hpp"
 
 #include <fmt/core.h>
@@ -61,12 +62,39 @@ void add_other_orders(Solution& solution, const Machine& machine, const Request&
     }
 }
 
+/// A plan is made from versions, so it must not pass for the answer to an error that it leaves alone.
+void mention_failures(Solution& solution, const Situation& situation) {
+    const Selection& selection = *solution.selection;
+    for (const Finding& finding : check_with_symptoms(situation)) {
+        const bool is_seen = finding.id == FindingId::UnknownError ||
+                             (finding.witness != Witness::None && finding.severity == Severity::Error);
+        const bool is_replaced = finding.area == Area::Driver
+                                     ? selection.driver.action != DriverChoice::Action::Keep
+                                     : any_of(selection.frameworks, [&](const FrameworkChoice& choice) {
+                                           return !choice.installed && choice.framework == finding.framework;
+                                       });
+        if (is_seen && !is_replaced && !finding.caused_by) {
+            solution.reasons.insert(solution.reasons.begin(),
+                                    fmt::format("This plan may not mend the text's own error: {} [{}]. "
+                                                "cudacheck explain says more.",
+                                                finding.summary, name_of(finding.id)));
+            return;
+        }
+    }
+}
+
 Obstacle system_obstacle(const Machine& machine, const Request& request, const Tables& tables) {
     if (machine.system.wsl == Wsl::Version1) {
         return "WSL 1 has no CUDA. Convert the distribution first, from Windows: wsl --set-version NAME 2.";
     }
     if (machine.system.family == OsFamily::Macos) {
         return "macOS has no CUDA.";
+    }
+    if (machine.python.is_present() && machine.python->fault && !request.needs.frameworks.empty() &&
+        request.method != Method::Docker) {
+        return fmt::format("The Python environment in {} is broken [python-broken]. Make a new one, and name it with "
+                           "--python.",
+                           machine.python->prefix);
     }
     if (request.method) {
         return method_obstacle(*request.method, machine.system, tables);
@@ -122,6 +150,9 @@ Solution solve(const Machine& machine, const Request& request, const Tables& tab
     Solution solution = solver::solve_exactly(machine, request, tables, today);
     if (solution.selection) {
         solver::add_other_orders(solution, machine, request, tables, today);
+        if (!machine.symptoms.empty() || !machine.unknown_failure.empty()) {
+            solver::mention_failures(solution, {machine, request.needs, tables, today});
+        }
     } else {
         solver::add_alternatives(solution, machine, request, tables, today);
     }

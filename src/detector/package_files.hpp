@@ -1,0 +1,26 @@
+#pragma once
+
+#include "cudacheck/core/python.hpp"
+#include "cudacheck/host/host.hpp"
+
+#include <map>
+#include <optional>
+#include <string>
+
+namespace cudacheck {
+
+/// What the installers' records say of the files of the packages that bear on CUDA.
+struct PackageFiles {
+    /// By package.
+    std::map<std::string, PackageDamage> damage;
+    /// The first package that is for another Python or platform.
+    std::optional<PythonFault> fault;
+    /// False if time ran out.
+    bool complete = true;
+};
+
+/// Holds libraries and modules against the records, by size. Only a file that is smaller than recorded is opened.
+PackageFiles inspect_package_files(const Host& host, const PythonEnvironment& python,
+                                   const Inventory<Package>& packages, double seconds);
+
+} // namespace cudacheck
