@@ -13,8 +13,11 @@ std::string Gpu::label() const {
 }
 
 bool Machine::skipped_cuda_start() const {
-    return was_probed() && driver.answers() && driver.cuda_init.outcome == DriverCall::Outcome::NotTried &&
-           driver.cuda_init.message.empty();
+    const DriverCall& start = driver.cuda_init;
+    const bool was_quick = start.outcome == DriverCall::Outcome::NotTried && start.message.empty();
+    const bool only_nvidia_smi =
+        start.outcome == DriverCall::Outcome::NoLibrary && driver.nvml.outcome == DriverCall::Outcome::NoLibrary;
+    return was_probed() && driver.answers() && (was_quick || only_nvidia_smi);
 }
 
 const Toolkit* Machine::active_toolkit() const {
@@ -57,7 +60,10 @@ std::vector<Unobserved> Machine::unobserved() const {
     note("os", system.family.has_value(), "");
     note_list("gpus", gpus);
     note("driver", driver.version.is_observed(), driver.version.reason());
-    note("cuInit", !skipped_cuda_start(), "CUDA was not started (--quick)");
+    note("cuInit", !skipped_cuda_start(),
+         driver.cuda_init.outcome == DriverCall::Outcome::NoLibrary
+             ? "CUDA was not started: only nvidia-smi finds the driver's libraries"
+             : "CUDA was not started (--quick)");
     note_list("toolkits", toolkits);
     note_list("cudnn", cudnns);
     note_list("frameworks", frameworks);

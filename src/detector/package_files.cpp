@@ -33,6 +33,10 @@ bool is_spare(std::string_view path) {
     return path.starts_with("..") || any_of(folders, [&](std::string_view folder) { return contains(path, folder); });
 }
 
+bool is_deep_module(std::string_view path) {
+    return path.ends_with(".py") && !path.ends_with("/__init__.py") && std::count(path.begin(), path.end(), '/') > 2;
+}
+
 /// A wheel's `RECORD` has a path, a hash and a size on each line.
 std::vector<RecordedFile> files_in_record(std::string_view record) {
     std::vector<RecordedFile> files;
@@ -84,8 +88,8 @@ bool ends_early(const Host& host, const std::string& path, const RecordedFile& f
 
 class FileInspector {
 public:
-    FileInspector(const Host& host, const PythonEnvironment& python, double seconds)
-        : host_(host), python_(python),
+    FileInspector(const Host& host, const PythonEnvironment& python, double seconds, bool quick)
+        : host_(host), python_(python), quick_(quick),
           deadline_(std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds)) {}
 
     PackageFiles result;
@@ -121,7 +125,9 @@ public:
 
 private:
     void inspect(const Package& package, const std::string& root, std::vector<RecordedFile> files) {
-        std::erase_if(files, [](const RecordedFile& file) { return file.size == 0 || is_spare(file.path); });
+        std::erase_if(files, [&](const RecordedFile& file) {
+            return file.size == 0 || (quick_ && is_deep_module(file.path)) || is_spare(file.path);
+        });
         // The first few are named, and a library says more than a module.
         std::stable_partition(files.begin(), files.end(), [](const auto& file) { return is_library_file(file.path); });
         for (const RecordedFile& file : files) {
@@ -151,14 +157,15 @@ private:
 
     const Host& host_;
     const PythonEnvironment& python_;
+    bool quick_;
     std::chrono::time_point<std::chrono::steady_clock, std::chrono::duration<double>> deadline_;
 };
 
 } // namespace
 
 PackageFiles inspect_package_files(const Host& host, const PythonEnvironment& python,
-                                   const Inventory<Package>& packages, double seconds) {
-    FileInspector inspector(host, python, seconds);
+                                   const Inventory<Package>& packages, double seconds, bool quick) {
+    FileInspector inspector(host, python, seconds, quick);
     const auto records = wheel_records(host, python);
     for (const Package& package : packages) {
         if (package.installer == PythonManager::Conda) {

@@ -20,7 +20,8 @@ struct PackageFiles {
 };
 
 /// Holds libraries and modules against the records, by size. Only a file that is smaller than recorded is opened.
+/// `quick` leaves out most modules, which are thousands in a large package.
 PackageFiles inspect_package_files(const Host& host, const PythonEnvironment& python,
-                                   const Inventory<Package>& packages, double seconds);
+                                   const Inventory<Package>& packages, double seconds, bool quick);
 
 } // namespace cudacheck

@@ -88,7 +88,9 @@ PythonFacts look_at_python(const ProbeInput& input) {
     facts.cudnns = wheel_cudnns(host, *facts.python, facts.packages);
     facts.frameworks = frameworks_named_in(facts.packages);
     SideJob<PackageFiles> files([&] {
-        return facts.frameworks.empty() ? PackageFiles() : inspect_package_files(host, python, facts.packages, seconds);
+        return facts.frameworks.empty()
+                   ? PackageFiles()
+                   : inspect_package_files(host, python, facts.packages, seconds, input.options.quick);
     });
     // Parsing a framework's table takes as long as reading its binaries, so the two run side by side.
     std::vector<SideJob<const FrameworkTable*>> parsing;

@@ -118,6 +118,9 @@ void check_driver_answered(const Situation& situation, Findings& findings) {
     if (hardware_is_told(findings)) {
         return;
     }
+    const bool a_tool_is_told = any_of(findings, [](const Finding& finding) {
+        return finding.id == FindingId::ProbeFailed && finding.area == Area::Driver;
+    });
     const DriverCall* explained = !driver.cuda_init.message.empty() ? &driver.cuda_init : &driver.nvml;
     const std::string why = explained->message.empty() ? "" : ": " + explained->message;
     if (!driver.answers()) {
@@ -127,7 +130,7 @@ void check_driver_answered(const Situation& situation, Findings& findings) {
     } else if (!driver_state::cuda_works(machine) && !machine.skipped_cuda_start()) {
         findings.push_back(undecided(Area::Driver, "CUDA could not be started", "cuInit was not reached" + why,
                                      "Run `cudacheck verify` on this machine, which computes on the GPU"));
-    } else if (!machine.gpus.complete && !machine.gpus.reason.empty()) {
+    } else if (!machine.gpus.complete && !machine.gpus.reason.empty() && !a_tool_is_told) {
         findings.push_back(undecided(Area::Gpu, "not every GPU could be listed",
                                      "What happened: " + machine.gpus.reason, "Run nvidia-smi to see them all"));
     } else if (!cuda_frameworks(situation).empty() || toolkit_in_use(machine) != nullptr) {
@@ -147,7 +150,7 @@ void check_python_was_read(const Situation& situation, Findings& findings) {
     if (!reason.empty() && !is_undecided(findings, FindingId::FrameworkMissing)) {
         findings.push_back(undecided(Area::Framework, "the Python environment could not be read",
                                      "What happened: " + reason,
-                                     "Name the environment with `--python`, as a user who may read it"));
+                                     "Name an environment that you trust and may read with `--python`"));
     }
     for (const InstalledFramework& installed : machine.frameworks) {
         const bool is_told = any_of(findings, [&](const Finding& finding) {

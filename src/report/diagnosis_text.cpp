@@ -184,7 +184,7 @@ std::string diagnosis_text(const Diagnosis& diagnosis, const Style& style) {
     write_findings(page, diagnosis.findings);
     write_verdict(page, diagnosis.findings);
     if (diagnosis.machine.skipped_cuda_start() && diagnosis.status != Status::Error) {
-        page.paragraph(quick_caveat, 0, Colour::Dim);
+        page.paragraph(unstarted_caveat, 0, Colour::Dim);
     }
     if (diagnosis.machine.source == Machine::Source::Paste && diagnosis.status != Status::Error) {
         page.paragraph("Only what the text shows was checked. `cudacheck doctor` on that machine checks everything.", 0,

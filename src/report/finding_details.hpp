@@ -12,7 +12,7 @@ namespace cudacheck {
 constexpr std::string_view tell_lead = "The text cannot decide. This would tell:";
 
 /// Follows the verdict where `Machine::skipped_cuda_start`.
-constexpr std::string_view quick_caveat = "CUDA was not started (--quick), so some faults cannot show.";
+constexpr std::string_view unstarted_caveat = "CUDA was not started, so some faults cannot show.";
 
 /// "error", "warning", "note", "undecided" or "ignored".
 std::string_view standing_of(const Finding& finding);

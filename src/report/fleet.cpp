@@ -145,7 +145,7 @@ std::string fleet_text(const Fleet& fleet, const Style& style) {
     const bool only_unread = !fleet.unreadable.empty() && status_of(findings) == Status::Ok;
     const bool unstarted = any_of(fleet.groups, [](const auto& group) { return group.machine.skipped_cuda_start(); });
     const std::string verdict = (only_unread ? "Undecided until all can be read." : verdict_sentence(findings)) +
-                                (unstarted ? " CUDA was not started where --quick was used." : "");
+                                (unstarted ? " On some, CUDA was not started." : "");
     page.end_line().put(fmt::format("{} in {}{}. {}", counted(fleet.machines, "machine"),
                                     counted(fleet.groups.size(), "group"), broken, verdict),
                         Colour::Bold);

@@ -24,7 +24,7 @@ std::string github_annotations(const Diagnosis& diagnosis) {
                             replace_all(replace_all(trim(message), "%", "%25"), "\n", "%0A"));
     }
     return text + "cudacheck: " + verdict_sentence(diagnosis.findings) +
-           (diagnosis.machine.skipped_cuda_start() ? fmt::format(" {}\n", quick_caveat) : "\n");
+           (diagnosis.machine.skipped_cuda_start() ? fmt::format(" {}\n", unstarted_caveat) : "\n");
 }
 
 std::string github_outputs(const Diagnosis& diagnosis, const std::string& torch_index) {

@@ -65,7 +65,7 @@ std::vector<TestCase> cases_of(const Diagnosis& diagnosis, bool strict) {
         cases.push_back({"findings", "none", "", verdict_sentence(diagnosis.findings)});
     }
     if (diagnosis.machine.skipped_cuda_start()) {
-        cases.push_back({"probes", "cuInit", "skipped", std::string(quick_caveat)});
+        cases.push_back({"probes", "cuInit", "skipped", std::string(unstarted_caveat)});
     }
     return cases;
 }

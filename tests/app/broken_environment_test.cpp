@@ -41,13 +41,19 @@ TEST_F(BrokenEnvironment, AnInterpreterThatIsGoneIsAnErrorHoweverItIsNamed) {
     EXPECT_FALSE(solve(machine(), {needs}, embedded_tables(), christmas_2026()).selection);
 }
 
-TEST_F(BrokenEnvironment, ACopiedInterpreterNeedsItsBaseAndItsCpu) {
-    host.file("/home/user/venv/pyvenv.cfg", "home = /opt/python/bin\nversion = 3.12.3\n");
-    host.file("/home/user/venv/bin/python", library);
-    host.info("/home/user/venv/bin/python").mode = 0755;
+TEST_F(BrokenEnvironment, AWindowsLauncherNeedsThePythonThatItWasMadeFrom) {
+    use_windows();
+    const FakeEnvironment other(host, "C:\\env");
+    host.file("C:\\env\\pyvenv.cfg", "home = C:\\Python312\r\nversion = 3.12.3\r\n");
+    host.file("C:\\env\\Scripts\\python.exe", dll());
     EXPECT_EQ(first().summary, "the environment's interpreter is gone");
-    host.folder("/opt/python/bin");
+    host.file("C:\\Python312\\python.exe", dll());
     EXPECT_THAT(verdicts(), IsEmpty());
+}
+
+TEST_F(BrokenEnvironment, AnInterpreterMustBeAbleToRunHere) {
+    host.file("/home/user/venv/bin/python", library);
+    EXPECT_THAT(evidence(), HasSubstr("may not be executed"));
     host.file("/home/user/venv/bin/python", ElfImage{.machine = 183}.bytes());
     EXPECT_THAT(evidence(), HasSubstr("is built for aarch64"));
 }
@@ -108,6 +114,13 @@ TEST_F(BrokenEnvironment, TorchvisionNeedsItsExtension) {
 TEST_F(BrokenEnvironment, AnEmptiedModuleIsDamage) {
     venv.file("torch/__init__.py", "");
     EXPECT_EQ(first().summary, "files of torch 2.8.0 are cut short");
+}
+
+TEST_F(BrokenEnvironment, OnlyAQuickRunPassesOverDeepModules) {
+    record("torch-2.8.0", "torch/nn/modules/linear.py", "pass\n");
+    host.remove(in_site("torch/nn/modules/linear.py"));
+    EXPECT_THAT(verdicts(), ElementsAre("error package-damaged"));
+    EXPECT_FALSE(detect_software(host, {.quick = true}).package("torch")->damage);
 }
 
 TEST_F(BrokenEnvironment, StrippingEditingAndSlimmingAreNoDamage) {

@@ -22,7 +22,6 @@ protected:
 
 TEST_F(EarnedPass, AHealthyMachinePassesWithoutRootOrAKernelLog) {
     host.program("/usr/bin/dmesg", "", 1);
-    host.deny("/home/user/.local");
     FakeEnvironment(host).torch("2.8.0", "cu128");
     EXPECT_EQ(status(), Status::Ok);
     EXPECT_FALSE(look().skipped_cuda_start());

@@ -99,7 +99,7 @@ TEST(Explain, WeighsAnErrorBesideASnapshotAgainstItsFacts) {
     Machine machine =
         read_paste("| NVIDIA-SMI 580.95.05  Driver Version: 580.95.05  CUDA Version: 13.0 |", embedded_tables());
     // What the snapshot itself quotes is no message of the text.
-    machine.gpus.reason = "No CUDA toolset found";
+    machine.kernel.xids.reason = "No CUDA toolset found";
     const std::string snapshot = snapshot_json(machine, christmas_2026()).dump(1);
     EXPECT_EQ(explained(snapshot).status, Status::Ok);
     const Diagnosis diagnosis = explained("It says: No CUDA GPUs are available\n" + snapshot + "\nAny idea?\n");

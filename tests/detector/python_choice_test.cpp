@@ -14,7 +14,7 @@ protected:
     }
 
     FakeEnvironment venv(const std::string& prefix) {
-        const FakeEnvironment made(host, prefix);
+        FakeEnvironment made(host, prefix);
         host.unset("VIRTUAL_ENV");
         return made;
     }

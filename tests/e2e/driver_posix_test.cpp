@@ -96,7 +96,10 @@ TEST_F(Driver, ThatCrashesInCuInitIsAnError) {
 TEST_F(Driver, WhoseNvmlCrashesKeepsWhatCameBefore) {
     install_libraries();
     box.set("FAKE_NVML", "crash-late");
-    EXPECT_THAT(doctor(), IsEmpty());
+    EXPECT_THAT(doctor(), ElementsAre("probe-failed"));
+    EXPECT_EQ(root()["status"].string(), "warning");
+    EXPECT_EQ(box.run({"doctor", "--strict"}).code, 1);
+    EXPECT_EQ(box.run({"doctor", "--quick"}).code, 3);
     EXPECT_EQ(driver("version"), "580.178.04");
     EXPECT_EQ(gpu()["name"].string(), "NVIDIA H200");
 }
@@ -104,7 +107,8 @@ TEST_F(Driver, WhoseNvmlCrashesKeepsWhatCameBefore) {
 TEST_F(Driver, WhoseNvmlBabblesIsJudgedByCuInit) {
     install_libraries();
     box.set("FAKE_NVML", "babble");
-    EXPECT_THAT(doctor(), IsEmpty());
+    EXPECT_THAT(doctor(), ElementsAre("probe-failed"));
+    EXPECT_EQ(root()["status"].string(), "warning");
     EXPECT_EQ(gpu()["compute_capability"].string(), "9.0");
 }
 

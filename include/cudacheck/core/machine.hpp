@@ -56,7 +56,7 @@ struct Machine {
 
     /// Whether probes looked at it, so that what is not observed was tried and failed.
     bool was_probed() const { return source == Source::Live || source == Source::Snapshot; }
-    /// The driver answered, and `--quick` kept CUDA from being started.
+    /// The driver answered, and CUDA was not started: with `--quick`, or where only nvidia-smi finds its libraries.
     bool skipped_cuda_start() const;
     const Toolkit* active_toolkit() const;
     /// The one that nvcc would call.

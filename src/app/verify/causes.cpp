@@ -94,6 +94,12 @@ Finding only_found(const Machine& machine, const Rung& rung) {
 
 /// A rung that ran says more about its own subject than any probe. It does not stand in for a probe that hung.
 bool is_settled(const Finding& finding, const std::vector<Rung>& rungs) {
+    const auto compiled = [](const Rung& rung) {
+        return rung.kind == Kind::Toolkit && rung.outcome == Rung::Outcome::Partial;
+    };
+    if ((finding.area == Area::Toolkit || finding.area == Area::Compiler) && any_of(rungs, compiled)) {
+        return true;
+    }
     const bool is_wide = finding.area <= Area::Driver || (finding.area == Area::Framework && !finding.framework);
     return any_of(rungs, [&](const Rung& rung) {
         const bool has_no_gpu = rung.kind == Kind::Driver && rung.outcome == Rung::Outcome::Skipped;
