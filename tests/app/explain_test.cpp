@@ -27,7 +27,7 @@ Diagnosis explained(std::string_view text) {
 
 /// The first finding's id, or "healthy" or "nothing".
 std::string verdict(const Diagnosis& diagnosis, std::string_view wanted) {
-    if (diagnosis.status == Status::Undecided) {
+    if (diagnosis.status == Status::Undecided && (diagnosis.findings.empty() || wanted == "healthy")) {
         return "nothing";
     }
     const bool healthy = diagnosis.findings.empty() || (wanted == "healthy" && diagnosis.status != Status::Error);
@@ -99,7 +99,7 @@ TEST(Explain, WeighsAnErrorBesideASnapshotAgainstItsFacts) {
     Machine machine =
         read_paste("| NVIDIA-SMI 580.95.05  Driver Version: 580.95.05  CUDA Version: 13.0 |", embedded_tables());
     // What the snapshot itself quotes is no message of the text.
-    machine.gpus.reason = "No CUDA toolset found";
+    machine.kernel.xids.reason = "No CUDA toolset found";
     const std::string snapshot = snapshot_json(machine, christmas_2026()).dump(1);
     EXPECT_EQ(explained(snapshot).status, Status::Ok);
     const Diagnosis diagnosis = explained("It says: No CUDA GPUs are available\n" + snapshot + "\nAny idea?\n");

@@ -25,7 +25,7 @@ struct Rung {
     std::string output;
     std::optional<Framework> framework;
     double seconds = 0;
-    /// Where the failure itself shows what is wrong.
+    /// Where the failure itself shows what is wrong, or a skip leaves the verdict open.
     std::optional<FindingId> cause;
 
     /// For people: "Driver", "PyTorch".
@@ -50,7 +50,7 @@ struct VerifyOptions {
 
 struct Verification {
     std::vector<Rung> rungs;
-    /// Its findings are the causes of the failed rungs, and no others.
+    /// Its findings are the causes of the failed rungs, and what the rungs leave open.
     Diagnosis diagnosis;
     /// Where the sample project is, if it was kept.
     std::string kept;
