@@ -1,3 +1,4 @@
+#include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/core/version.hpp"
 
@@ -40,6 +41,10 @@ std::optional<Constraint> parse_clause(std::string_view text) {
     return version ? std::optional(Constraint(comparison, *version)) : std::nullopt;
 }
 
+std::string written_clause(const Constraint::Clause& clause) {
+    return std::string(symbols[static_cast<std::size_t>(clause.comparison)]) + clause.version.str();
+}
+
 bool holds(const Constraint::Clause& clause, const Version& version) {
     const bool within = version.starts_with(clause.version);
     switch (clause.comparison) {
@@ -59,6 +64,34 @@ bool holds(const Constraint::Clause& clause, const Version& version) {
     return false;
 }
 
+/// pip reads a short version as exactly that release, where a clause means the whole series.
+std::string pip_clause(const Constraint::Clause& clause) {
+    const Version& version = clause.version;
+    std::string written = written_clause(clause);
+    if (version.size() >= 3 || version != version.series()) {
+        return written;
+    }
+    const Version next =
+        version.size() == 1 ? Version{version.major() + 1} : Version{version.major(), version.minor() + 1};
+    switch (clause.comparison) {
+    case Operator::Equal:
+    case Operator::NotEqual:
+        return written + ".*";
+    case Operator::AtMost:
+        return "<" + next.str();
+    case Operator::Above:
+        return ">=" + next.str();
+    default:
+        return written;
+    }
+}
+
+Operator nearest_operator(Specifier::Kind kind) {
+    constexpr std::array operators{Operator::Equal, Operator::NotEqual, Operator::AtLeast, Operator::AtMost,
+                                   Operator::Above, Operator::Below,    Operator::AtLeast, Operator::Equal};
+    return operators[static_cast<std::size_t>(kind)];
+}
+
 } // namespace
 
 std::optional<Constraint> Constraint::parse(std::string_view text) {
@@ -76,20 +109,47 @@ std::optional<Constraint> Constraint::parse(std::string_view text) {
     return result;
 }
 
-bool Constraint::allows(const Version& version) const {
-    return std::all_of(clauses_.begin(), clauses_.end(), [&](const Clause& clause) { return holds(clause, version); });
+std::optional<Constraint> Constraint::parse_pep440(std::string_view text) {
+    Constraint result;
+    for (const std::string_view piece : split(text, ',')) {
+        if (auto specifier = Specifier::parse(piece)) {
+            result.clauses_.push_back({nearest_operator(specifier->kind()), specifier->version()});
+            result.specifiers_.push_back(std::move(specifier));
+        } else if (!trim(piece).empty()) {
+            return std::nullopt;
+        }
+    }
+    return result;
+}
+
+bool Constraint::allows(const Version& version, std::optional<std::string_view> local) const {
+    for (std::size_t index = 0; index < clauses_.size(); ++index) {
+        if (!(specifiers_[index] ? specifiers_[index]->allows(version, local) : holds(clauses_[index], version))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 Constraint Constraint::with(const Constraint& other) const {
     Constraint result = *this;
-    result.clauses_.insert(result.clauses_.end(), other.clauses_.begin(), other.clauses_.end());
+    append(result.clauses_, other.clauses_);
+    append(result.specifiers_, other.specifiers_);
     return result;
 }
 
 std::string Constraint::str() const {
     std::vector<std::string> parts;
-    for (const Clause& clause : clauses_) {
-        parts.push_back(std::string(symbols[static_cast<std::size_t>(clause.comparison)]) + clause.version.str());
+    for (std::size_t index = 0; index < clauses_.size(); ++index) {
+        parts.push_back(specifiers_[index] ? specifiers_[index]->str() : written_clause(clauses_[index]));
+    }
+    return join(parts, ",");
+}
+
+std::string Constraint::pep440_str() const {
+    std::vector<std::string> parts;
+    for (std::size_t index = 0; index < clauses_.size(); ++index) {
+        parts.push_back(specifiers_[index] ? specifiers_[index]->str() : pip_clause(clauses_[index]));
     }
     return join(parts, ",");
 }

@@ -11,29 +11,6 @@ bool is_name_list(std::string_view text) {
     return std::all_of(text.begin(), text.end(), [](char c) { return is_name_character(c) || c == ','; });
 }
 
-/// pip reads a short version as exactly that release, where a `Constraint` means the whole series.
-std::string pip_clause(const Constraint::Clause& clause) {
-    using Operator = Constraint::Operator;
-    const Version& version = clause.version;
-    std::string written = Constraint(clause.comparison, version).str();
-    if (version.size() >= 3 || version != version.series()) {
-        return written;
-    }
-    const Version next =
-        version.size() == 1 ? Version{version.major() + 1} : Version{version.major(), version.minor() + 1};
-    switch (clause.comparison) {
-    case Operator::Equal:
-    case Operator::NotEqual:
-        return written + ".*";
-    case Operator::AtMost:
-        return "<" + next.str();
-    case Operator::Above:
-        return ">=" + next.str();
-    default:
-        return written;
-    }
-}
-
 } // namespace
 
 std::string_view title_of(Framework framework) {
@@ -76,9 +53,8 @@ std::optional<Dependency> Dependency::parse(std::string_view text) {
     if (text.starts_with('(') && text.ends_with(')')) {
         text = text.substr(1, text.size() - 2);
     }
-    dependency.local = trim(before(after(text, "+").value_or(""), ","));
-    const auto constraint = Constraint::parse(text);
-    if (!constraint || !is_name_list(dependency.extras) || !is_name_list(dependency.local)) {
+    const auto constraint = Constraint::parse_pep440(text);
+    if (!constraint || !is_name_list(dependency.extras)) {
         return std::nullopt;
     }
     dependency.constraint = *constraint;
@@ -87,14 +63,7 @@ std::optional<Dependency> Dependency::parse(std::string_view text) {
 
 std::string Dependency::str() const {
     const std::string head = name + (extras.empty() ? "" : "[" + extras + "]");
-    if (!local.empty()) {
-        return head + constraint.str() + "+" + local;
-    }
-    std::vector<std::string> clauses;
-    for (const Constraint::Clause& clause : constraint.clauses()) {
-        clauses.push_back(pip_clause(clause));
-    }
-    return head + join(clauses, ",");
+    return head + (local.empty() ? constraint.pep440_str() : constraint.str() + "+" + local);
 }
 
 } // namespace cudacheck

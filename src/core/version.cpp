@@ -3,7 +3,7 @@
 #include "cudacheck/core/text.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <tuple>
 
 namespace cudacheck {
 namespace {
@@ -14,10 +14,25 @@ std::size_t count_digits(std::string_view text) {
     return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), is_digit) - text.begin());
 }
 
-void skip_separator(std::string_view& text) {
-    if (text.starts_with('.') || text.starts_with('-') || text.starts_with('_')) {
-        text.remove_prefix(1);
+std::string_view without_separator(std::string_view text) {
+    return text.substr(text.starts_with('.') || text.starts_with('-') || text.starts_with('_') ? 1 : 0);
+}
+
+/// Takes a piece such as ".post1" or "rc" off the front of `tail`, and gives its number.
+std::optional<std::int64_t> take_piece(std::string_view& tail, std::initializer_list<std::string_view> names) {
+    std::string_view rest = without_separator(tail);
+    const auto name = std::find_if(names.begin(), names.end(),
+                                   [&](std::string_view one) { return iequals(rest.substr(0, one.size()), one); });
+    if (name == names.end()) {
+        return std::nullopt;
     }
+    rest = without_separator(rest.substr(name->size()));
+    const std::size_t digits = count_digits(rest);
+    const auto number = digits == 0 ? 0 : parse_integer(rest.substr(0, digits));
+    if (number) {
+        tail = rest.substr(digits);
+    }
+    return number;
 }
 
 } // namespace
@@ -62,40 +77,37 @@ std::optional<Version> Version::parse(std::string_view text) {
     if (text.starts_with('v') || text.starts_with('V')) {
         text.remove_prefix(1);
     }
-    std::optional<Version> version = text.empty() || !is_digit(text.front()) ? std::nullopt : parse_leading(text);
-    if (!version || !version->read_tail(text.substr(version->text_.size()))) {
+    const std::size_t digits = count_digits(text);
+    const bool has_epoch = digits > 0 && digits <= most_digits && text.substr(digits).starts_with('!');
+    const std::string_view release = text.substr(has_epoch ? digits + 1 : 0);
+    std::optional<Version> version = count_digits(release) == 0 ? std::nullopt : parse_leading(release);
+    if (!version || !version->read_tail(release.substr(version->text_.size()))) {
         return std::nullopt;
     }
+    version->epoch_ = has_epoch ? static_cast<int>(parse_integer(text.substr(0, digits)).value_or(0)) : 0;
     version->text_ = text;
     return version;
 }
 
 bool Version::read_tail(std::string_view tail) {
-    constexpr std::array<std::pair<std::string_view, int>, 7> stages{
-        {{"dev", -4}, {"alpha", -3}, {"a", -3}, {"beta", -2}, {"b", -2}, {"rc", -1}, {"post", 1}}};
-    while (!tail.empty()) {
-        skip_separator(tail);
-        const auto stage = std::find_if(stages.begin(), stages.end(), [&](const auto& known) {
-            return iequals(tail.substr(0, known.first.size()), known.first);
-        });
-        if (stage == stages.end()) {
-            return false;
+    const auto take_stage = [&](Stage stage, std::initializer_list<std::string_view> names) {
+        if (const auto number = stage_ == Stage::Final ? take_piece(tail, names) : std::nullopt) {
+            stage_ = stage;
+            stage_number_ = *number;
         }
-        tail.remove_prefix(stage->first.size());
-        const std::size_t digits = count_digits(tail);
-        // Only the first tail orders versions: 1.0a1.dev2 counts as 1.0a1.
-        if (stage_ == 0) {
-            stage_ = stage->second;
-            stage_number_ = static_cast<int>(parse_integer(tail.substr(0, std::min(digits, most_digits))).value_or(0));
-        }
-        tail.remove_prefix(digits);
-    }
-    return true;
+    };
+    take_stage(Stage::Alpha, {"alpha", "a"});
+    take_stage(Stage::Beta, {"beta", "b"});
+    take_stage(Stage::Candidate, {"rc", "c", "preview", "pre"});
+    post_ = take_piece(tail, {"post", "rev", "r"});
+    dev_ = take_piece(tail, {"dev"});
+    return tail.empty();
 }
 
 Version Version::prefix(std::size_t count) const {
     Version result;
-    std::size_t end = 0;
+    result.epoch_ = epoch_;
+    std::size_t end = text_.find('!') + 1;
     for (; result.size_ < std::min(count, size_); ++result.size_) {
         result.parts_[result.size_] = parts_[result.size_];
         end += result.size_ == 0 ? 0 : 1;
@@ -106,17 +118,25 @@ Version Version::prefix(std::size_t count) const {
 }
 
 bool Version::starts_with(const Version& other) const {
-    if (other.stage_ != 0) {
+    if (other.has_tail()) {
         return *this == other;
     }
-    return std::equal(other.parts_.begin(), other.parts_.begin() + other.size_, parts_.begin());
+    return epoch_ == other.epoch_ &&
+           std::equal(other.parts_.begin(), other.parts_.begin() + other.size_, parts_.begin());
 }
 
 std::strong_ordering Version::operator<=>(const Version& other) const {
-    if (const auto order = parts_ <=> other.parts_; order != std::strong_ordering::equal) {
+    if (const auto order = std::tie(epoch_, parts_) <=> std::tie(other.epoch_, other.parts_);
+        order != std::strong_ordering::equal) {
         return order;
     }
-    return std::pair(stage_, stage_number_) <=> std::pair(other.stage_, other.stage_number_);
+    const auto tail = [](const Version& one) {
+        // 1.0.dev1 comes before 1.0a1.
+        const bool is_first = one.stage_ == Stage::Final && !one.post_ && one.dev_;
+        return std::tuple(!is_first, one.stage_, one.stage_number_, one.post_.value_or(-1), !one.dev_,
+                          one.dev_.value_or(0));
+    };
+    return tail(*this) <=> tail(other);
 }
 
 } // namespace cudacheck

@@ -33,6 +33,9 @@ std::optional<std::string_view> text_value(std::string_view variable, const Mark
     if (variable == "sys_platform") {
         return by_family(spelled("linux", "win32", "darwin"));
     }
+    if (variable == "os_name") {
+        return by_family(spelled("posix", "nt", "posix"));
+    }
     if (variable == "platform_machine") {
         const bool is_amd64 = values.family == OsFamily::Windows && values.arch == CpuArch::X86_64;
         return is_amd64 ? "AMD64" : name_of(values.arch);
@@ -54,8 +57,10 @@ bool comparison_holds(std::string_view text, const MarkerValues& values) {
         return contains(literal, "cud") || literal == "ctk";
     }
     if (variable == "python_version" || variable == "python_full_version") {
-        const auto constraint = Constraint::parse(std::string(comparison) + std::string(literal));
-        return constraint && values.python && constraint->allows(*values.python);
+        const std::string written = std::string(comparison) + std::string(literal);
+        const auto specifier = Specifier::parse(written);
+        return specifier && values.python &&
+               specifier->allows(variable == "python_version" ? values.python->series() : *values.python, "");
     }
     const auto value = text_value(variable, values);
     return value && comparison == (*value == literal ? "==" : "!=");
@@ -99,9 +104,16 @@ void read_dependencies(Package& package, std::string_view metadata, const Marker
         const auto dependency =
             line.starts_with("Requires-Dist:") ? Dependency::parse(*after(line, ":")) : std::nullopt;
         const auto marker = after(line, ";");
-        if (dependency && bears_on_cuda(dependency->name) && (!marker || marker_holds(*marker, values))) {
-            const bool is_optional = marker && contains(*marker, "extra");
-            (is_optional ? package.optional_dependencies : package.dependencies).push_back(*dependency);
+        if (!dependency || !bears_on_cuda(dependency->name) || (marker && !marker_holds(*marker, values))) {
+            continue;
+        }
+        Dependency* earlier = find_named(package.dependencies, dependency->name);
+        if (marker && contains(*marker, "extra")) {
+            package.optional_dependencies.push_back(*dependency);
+        } else if (earlier != nullptr && earlier->extras == dependency->extras) {
+            earlier->constraint = earlier->constraint.with(dependency->constraint);
+        } else {
+            package.dependencies.push_back(*dependency);
         }
     }
 }

@@ -53,9 +53,12 @@ std::string parse_index(const JsonField& field) {
 
 Dependency parse_dependency(const JsonField& field) {
     auto dependency = Dependency::parse(field.string());
-    if (!dependency || contains(field.string(), ";")) {
+    const auto series = dependency ? Constraint::parse(dependency->constraint.str()) : std::nullopt;
+    if (!series || contains(field.string(), ";")) {
         field.fail("expected a requirement such as jax[cuda12] or torchvision==0.26.0");
     }
+    dependency->local = before(after(dependency->constraint.str(), "+").value_or(""), ",");
+    dependency->constraint = *series;
     return std::move(*dependency);
 }
 

@@ -48,9 +48,25 @@ TEST(Constraint, AShortVersionStandsForItsSeries) {
     EXPECT_FALSE(Constraint::parse("=>2"));
 }
 
+TEST(Dependency, FollowsPep440) {
+    const auto accepts = [](const char* requirement, const char* version) {
+        return Dependency::parse(requirement)->constraint.allows(v(version));
+    };
+    EXPECT_TRUE(accepts("torch>2.4", "2.4.1"));
+    EXPECT_FALSE(accepts("torch<=2.4", "2.4.1"));
+    EXPECT_FALSE(accepts("torch==2.4", "2.4.1"));
+    EXPECT_FALSE(accepts("torch>=2.4", "2.4.0rc1"));
+    EXPECT_TRUE(accepts("torch>=2.4", "2.5.0.dev1"));
+    EXPECT_FALSE(accepts("torch>2.4", "2.4.post1"));
+    EXPECT_TRUE(accepts("torch>1.0.post1", "1.0.post2"));
+    EXPECT_TRUE(accepts("torch>1.0a1", "1.0.post1"));
+    EXPECT_TRUE(accepts("torch<1.0.post1", "1.0a1"));
+}
+
 TEST(Dependency, IsWrittenSoThatPipMeansTheSame) {
-    EXPECT_EQ(Dependency::parse("Torch (==2.4) ; python_version < '4'")->str(), "torch==2.4.*");
-    EXPECT_EQ(Dependency::parse("jax[cuda12]<=0.6")->str(), "jax[cuda12]<0.7");
+    EXPECT_EQ(Dependency::parse("Torch (== 2.4) ; python_version < '4'")->str(), "torch==2.4");
+    EXPECT_EQ((Dependency{"torch", *Constraint::parse("==2.4")}.str()), "torch==2.4.*");
+    EXPECT_EQ((Dependency{"jax", *Constraint::parse("<=0.6"), "cuda12"}.str()), "jax[cuda12]<0.7");
     EXPECT_EQ(Dependency::parse("torch==1.10.2+cu113")->str(), "torch==1.10.2+cu113");
     EXPECT_FALSE(Dependency::parse("--index-url x"));
     EXPECT_FALSE(Dependency::parse("a[$(b)]"));
