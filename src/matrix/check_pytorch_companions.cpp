@@ -2,6 +2,7 @@
 #include "stakes.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/libraries.hpp"
 
 #include <fmt/core.h>
 
@@ -15,43 +16,48 @@ struct Mismatch {
     std::string evidence;
 };
 
-/// Compiled code is tied to PyTorch's minor release; another patch release of it usually serves.
-std::optional<Mismatch> release_mismatch(const Constraint& accepted, const std::string& who,
-                                         const InstalledFramework& torch) {
-    if (!torch.version || accepted.allows(*torch.version)) {
+bool is_among(const std::optional<Constraint>& releases, const Package& package) {
+    return releases && releases->allows(package.version);
+}
+
+bool accepts_torch(const Constraint& accepted, const InstalledFramework& torch, const Situation& situation) {
+    const Package* package = situation.machine.package(torch.distribution);
+    if (package == nullptr || package->installer == PythonManager::Conda) {
+        return accepted.allows(*torch.version);
+    }
+    // The default index strips the build's tag from the version that pip sees.
+    const FrameworkBuild* row = table_build(torch, situation.machine.system, situation.tables);
+    return accepted.allows(*torch.version, package->build) ||
+           ((row == nullptr || row->is_default) && accepted.allows(*torch.version, ""));
+}
+
+/// Compiled code is tied to PyTorch's minor release; another patch release of it usually serves. With the stable ABI,
+/// so does any later release.
+std::optional<Mismatch> release_mismatch(const Constraint& accepted, const std::string& who, bool has_stable_abi,
+                                         const InstalledFramework& torch, const Situation& situation) {
+    if (!torch.version || accepts_torch(accepted, torch, situation)) {
         return std::nullopt;
     }
-    const bool same_series = any_of(accepted.clauses(), [&](const Constraint::Clause& clause) {
-        return clause.comparison != Constraint::Operator::Below && clause.version.series() == torch.version->series();
+    const bool loads = any_of(accepted.clauses(), [&](const Constraint::Clause& clause) {
+        return clause.comparison != Constraint::Operator::Below &&
+               (clause.version.series() == torch.version->series() ||
+                (has_stable_abi && clause.version < *torch.version));
     });
     return Mismatch{
-        same_series ? Severity::Warning : Severity::Error,
+        loads ? Severity::Warning : Severity::Error,
         fmt::format("{} requires torch{}, so {}.", who, accepted.str(),
-                    same_series ? "the next install may replace one of them" : "its compiled code will not load")};
+                    loads ? "the next install may replace one of them" : "its compiled code will not load")};
 }
 
-/// How many minor releases of PyTorch the tables pair with this minor release of the package.
-std::size_t served_series(const Package& package, const Tables& tables) {
-    std::vector<Version> series;
-    for (const FrameworkBuild& build : framework_table(tables, Framework::Pytorch).builds) {
-        const Dependency* companion = find_named(build.companions, package.name);
-        if (companion != nullptr && !companion->constraint.empty() &&
-            companion->constraint.clauses().front().version.series() == package.version.series()) {
-            add_once(series, build.version.series());
-        }
-    }
-    return series.size();
-}
-
-/// For a list without metadata. A release that serves several of PyTorch's may well serve later ones too.
-std::optional<Mismatch> table_mismatch(const Package& package, const Dependency* expected,
-                                       const InstalledFramework& torch, const Tables& tables) {
+/// For a package that does not say which PyTorch it requires, as in a pasted list.
+std::optional<Mismatch> table_mismatch(const Package& package, const Dependency* expected, bool has_stable_abi,
+                                       const InstalledFramework& torch) {
     if (expected == nullptr || expected->constraint.empty() || package.version.is_prerelease()) {
         return std::nullopt;
     }
     const Version& version = expected->constraint.clauses().front().version;
-    if (version.series() == package.version.series() ||
-        (package.version < version && served_series(package, tables) > 1)) {
+    if (version.series() == package.version.series() || expected->constraint.allows(package.version) ||
+        (package.version < version && has_stable_abi)) {
         return std::nullopt;
     }
     return Mismatch{Severity::Error,
@@ -59,7 +65,7 @@ std::optional<Mismatch> table_mismatch(const Package& package, const Dependency*
                                 package.name, version.str())};
 }
 
-std::optional<Mismatch> build_mismatch(const Package& package, const InstalledFramework& torch) {
+std::optional<Mismatch> build_mismatch(const Package& package, bool needs_cuda_minor, const InstalledFramework& torch) {
     if (!torch.cuda) {
         return std::nullopt;
     }
@@ -71,9 +77,11 @@ std::optional<Mismatch> build_mismatch(const Package& package, const InstalledFr
         return Mismatch{Severity::Error,
                         fmt::format("{} is built for AMD's ROCm, and needs a PyTorch for that.", label(package))};
     }
-    // torchaudio compares the minor version too.
-    const std::size_t parts = package.name == "torchaudio" ? 2 : 1;
-    if (!package.cuda || package.cuda->size() < parts || package.cuda->prefix(parts) == torch.cuda->prefix(parts)) {
+    if (!package.cuda) {
+        return std::nullopt;
+    }
+    const std::size_t parts = needs_cuda_minor && package.cuda->size() > 1 && torch.cuda->size() > 1 ? 2 : 1;
+    if (package.cuda->prefix(parts) == torch.cuda->prefix(parts)) {
         return std::nullopt;
     }
     return Mismatch{Severity::Error,
@@ -98,13 +106,17 @@ const Dependency* companion_of_release(const InstalledFramework& torch, std::str
 
 void check_companion(const Situation& situation, const InstalledFramework& torch, const Package& package,
                      Findings& findings) {
+    const CompanionRule* rule = find_named(situation.tables.get<LibraryTable>().companions, package.name);
+    const bool has_stable_abi = rule != nullptr && is_among(rule->stable_abi, package);
+    const bool needs_cuda_minor = rule != nullptr && is_among(rule->needs_cuda_minor, package);
     const FrameworkBuild* row = torch.cuda ? table_build(torch, situation.machine.system, situation.tables) : nullptr;
     const Dependency* expected = row != nullptr ? find_named(row->companions, package.name)
                                                 : companion_of_release(torch, package.name, situation.tables);
     const Dependency* pin = find_named(package.dependencies, "torch");
-    auto mismatch = pin != nullptr ? release_mismatch(pin->constraint, label(package), torch)
-                                   : table_mismatch(package, expected, torch, situation.tables);
-    if (auto other = build_mismatch(package, torch); other && (!mismatch || other->severity < mismatch->severity)) {
+    auto mismatch = pin != nullptr ? release_mismatch(pin->constraint, label(package), has_stable_abi, torch, situation)
+                                   : table_mismatch(package, expected, has_stable_abi, torch);
+    if (auto other = build_mismatch(package, needs_cuda_minor, torch);
+        other && (!mismatch || other->severity < mismatch->severity)) {
         mismatch = std::move(other);
     }
     if (mismatch) {
@@ -142,7 +154,7 @@ void check_extension(const Situation& situation, const InstalledFramework& torch
     const Package* package = situation.machine.package(extension.distribution);
     const Dependency* pin = package != nullptr ? find_named(package->dependencies, "torch") : nullptr;
     const Constraint accepted = pin != nullptr ? pin->constraint : row != nullptr ? row->torch : Constraint();
-    auto mismatch = release_mismatch(accepted, label(extension), torch);
+    auto mismatch = release_mismatch(accepted, label(extension), false, torch, situation);
     if (auto other = cuda_mismatch(extension, row, torch);
         other && (!mismatch || other->severity < mismatch->severity)) {
         mismatch = std::move(other);

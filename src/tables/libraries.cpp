@@ -135,6 +135,11 @@ LibraryTable LibraryTable::parse(const JsonField& root) {
         table.extensions.push_back(
             {plain_name(row["package"]), relative_path(row["file"]), row["chooses_kernels"].flag()});
     }
+    for (const JsonField& row : root["companions"].items()) {
+        table.companions.push_back({plain_name(row["package"]),
+                                    row["needs_cuda_minor"].optional(&JsonField::constraint),
+                                    row["stable_abi"].optional(&JsonField::constraint)});
+    }
     return table;
 }
 

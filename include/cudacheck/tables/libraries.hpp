@@ -83,6 +83,15 @@ struct ExtensionFile {
     bool chooses_kernels = false;
 };
 
+/// What a package that is built against PyTorch asks of it on import, by the package's own release.
+struct CompanionRule {
+    std::string name;
+    /// These refuse a PyTorch of another CUDA minor version. For the others the major version is enough.
+    std::optional<Constraint> needs_cuda_minor;
+    /// These use only PyTorch's stable ABI, and load into its later releases too.
+    std::optional<Constraint> stable_abi;
+};
+
 struct LibraryTable {
     static constexpr std::string_view file = "libraries.json";
     static LibraryTable parse(const JsonField& root);
@@ -99,6 +108,7 @@ struct LibraryTable {
     std::vector<std::string> torch_symbols;
     std::vector<std::string> torch_libraries;
     std::vector<ExtensionFile> extensions;
+    std::vector<CompanionRule> companions;
 
     const NvidiaLibrary* by_stem(std::string_view stem) const;
     /// By a file's name. A part of cuDNN gives cuDNN.
