@@ -3,6 +3,7 @@
 #include "cudacheck/app/explain.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/paste.hpp"
+#include "cudacheck/detector/secrets.hpp"
 #include "cudacheck/matrix/rules.hpp"
 #include "cudacheck/tables/gpus.hpp"
 #include "cudacheck/tables/systems.hpp"
@@ -142,7 +143,7 @@ SourcedMachine named_machine(const Workbench& bench, const MachineSource& source
         }
         return {std::move(machine)};
     }
-    return source.os.empty() ? SourcedMachine{detect(bench.host, bench.tables, source.detect)}
+    return source.os.empty() ? SourcedMachine{without_secrets(detect(bench.host, bench.tables, source.detect))}
                              : fresh_machine(source, bench.tables);
 }
 

@@ -1,4 +1,5 @@
 #include "cudacheck/app/preflight.hpp"
+#include "cudacheck/app/public_diagnosis.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/host/writable_host.hpp"
 #include "cudacheck/report/ci.hpp"
@@ -8,12 +9,16 @@
 namespace cudacheck::cli {
 namespace {
 
+std::string public_markdown(const Diagnosis& diagnosis, const Invocation& invocation) {
+    return diagnosis_markdown(public_diagnosis(invocation.bench, diagnosis));
+}
+
 std::string render_diagnosis(const Diagnosis& diagnosis, const Invocation& invocation, bool strict) {
     switch (invocation.format) {
     case Format::Json:
         return json_text(diagnosis_json(diagnosis));
     case Format::Markdown:
-        return diagnosis_markdown(diagnosis);
+        return public_markdown(diagnosis, invocation);
     case Format::Junit:
         return diagnosis_junit(diagnosis, strict);
     case Format::Github:
@@ -53,7 +58,7 @@ Exit report_diagnosis(const Diagnosis& diagnosis, const Invocation& invocation, 
         static_cast<void>(write_stream(Stream::Output, diagnosis_text(diagnosis, invocation.terminal_style)));
     }
     if (invocation.format == Format::Github) {
-        add_to_github_file(invocation, "GITHUB_STEP_SUMMARY", [&] { return diagnosis_markdown(diagnosis); });
+        add_to_github_file(invocation, "GITHUB_STEP_SUMMARY", [&] { return public_markdown(diagnosis, invocation); });
         add_to_github_file(invocation, "GITHUB_OUTPUT", [&] {
             return github_outputs(diagnosis, matching_torch_index(invocation.bench, diagnosis.machine));
         });

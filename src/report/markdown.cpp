@@ -1,5 +1,4 @@
 #include "cudacheck/core/cause.hpp"
-#include "cudacheck/core/path.hpp"
 #include "cudacheck/report/ci.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "finding_details.hpp"
@@ -9,15 +8,12 @@
 namespace cudacheck {
 namespace {
 
-class Markdown {
-public:
-    explicit Markdown(const std::string& home) : home_(home.size() > 1 && !is_windows_path(home) ? home + "/" : "") {}
-
+struct Markdown {
     std::string text;
 
-    std::string prose(std::string_view outside) const {
+    static std::string prose(std::string_view outside) {
         std::string escaped;
-        for (const char c : printable(replace_all(outside, home_, "~/"))) {
+        for (const char c : printable(outside)) {
             // An entity for `@` keeps a name from becoming a mention, which a backslash does not.
             escaped += c == '<'                                            ? "&lt;"
                        : c == '>'                                          ? "&gt;"
@@ -38,11 +34,9 @@ public:
 
     void commands(const std::vector<std::string>& all) {
         std::string body;
-        const std::string joined = " " + join(all, "\n ");
-        // Only an unquoted path may become `~`, which quotes would keep from being expanded.
-        const std::string homeless = home_.empty() ? joined : replace_all(joined, " " + home_, " ~/");
-        for (const std::string_view line : lines(homeless)) {
-            body += printable(line.substr(line.starts_with(' ') ? 1 : 0)) + "\n";
+        const std::string joined = join(all, "\n");
+        for (const std::string_view line : lines(joined)) {
+            body += printable(line) + "\n";
         }
         std::string fence = "```";
         while (contains(body, fence)) {
@@ -50,20 +44,18 @@ public:
         }
         text += fmt::format("\n{0}\n{1}{0}\n", fence, body);
     }
-
-private:
-    std::string home_;
 };
 
 void write_finding(Markdown& page, const Finding& finding, const std::vector<Finding>& findings) {
-    page.text +=
-        fmt::format("\n**{}** `{}`: {}\n\n", standing_of(finding), name_of(finding.id), page.prose(finding.summary));
+    page.text += fmt::format("\n**{}** `{}`: {}\n\n", standing_of(finding), name_of(finding.id),
+                             Markdown::prose(finding.summary));
     for (const std::string& sentence : finding.evidence) {
-        page.text += "- " + page.prose(sentence) + "\n";
+        page.text += "- " + Markdown::prose(sentence) + "\n";
     }
     for (const Finding& effect : findings) {
         if (cause_of(effect, findings) == &finding) {
-            page.text += fmt::format("- Follows from it: `{}`, {}\n", name_of(effect.id), page.prose(effect.summary));
+            page.text +=
+                fmt::format("- Follows from it: `{}`, {}\n", name_of(effect.id), Markdown::prose(effect.summary));
         }
     }
     if (!finding.tell.empty()) {
@@ -71,8 +63,9 @@ void write_finding(Markdown& page, const Finding& finding, const std::vector<Fin
         page.commands({finding.tell});
     }
     for (const Step& step : finding.fix) {
-        page.text += fmt::format("\n{}: {}{}\n", &step == finding.fix.data() ? "Fix" : "Then", page.prose(step.title),
-                                 step.note.empty() ? "" : ". " + page.prose(step.note));
+        page.text +=
+            fmt::format("\n{}: {}{}\n", &step == finding.fix.data() ? "Fix" : "Then", Markdown::prose(step.title),
+                        step.note.empty() ? "" : ". " + Markdown::prose(step.note));
         if (!step.commands.empty()) {
             page.commands(step.commands);
         }
@@ -102,7 +95,7 @@ void write_tables(Markdown& page, const Diagnosis& diagnosis) {
 } // namespace
 
 std::string diagnosis_markdown(const Diagnosis& diagnosis) {
-    Markdown page(diagnosis.machine.system.user.home);
+    Markdown page;
     page.text = fmt::format("### cudacheck: {}\n", verdict_sentence(diagnosis.findings));
     write_tables(page, diagnosis);
     for (const Finding& finding : diagnosis.findings) {

@@ -14,6 +14,7 @@
 #include "cudacheck/tables/libraries.hpp"
 #include "cudacheck/tables/linux_driver.hpp"
 #include "cudacheck/tables/packaging.hpp"
+#include "cudacheck/tables/public_words.hpp"
 #include "cudacheck/tables/repositories.hpp"
 #include "cudacheck/tables/signatures.hpp"
 #include "cudacheck/tables/systems.hpp"
@@ -40,8 +41,8 @@ void validation::check_shape(const Tables& tables, std::string_view file) {
     // A new table adds its type here.
     parse_if_named<ArchitectureTable, ClueTable, CondaTable, CudnnArchiveTable, CudnnTable, DriverTable,
                    FindingPageTable, GpuModelTable, SignatureTable, ImageTable, InstallerTable, LibraryTable,
-                   LinuxDriverTable, PackagingTable, RepositoryTable, SystemTable, ToolkitArchiveTable, ToolkitTable,
-                   UpstreamTable, VisualStudioTable, WindowsInstallerTable>(tables, file);
+                   LinuxDriverTable, PackagingTable, PublicWordTable, RepositoryTable, SystemTable, ToolkitArchiveTable,
+                   ToolkitTable, UpstreamTable, VisualStudioTable, WindowsInstallerTable>(tables, file);
 }
 
 void validate(const Tables& tables) {

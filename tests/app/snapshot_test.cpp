@@ -2,6 +2,7 @@
 #include "cudacheck/detector/paste.hpp"
 
 #include "cudacheck/app/fleet.hpp"
+#include "cudacheck/detector/redactor.hpp"
 #include "cudacheck/detector/snapshot.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "gpu_box.hpp"
@@ -125,7 +126,7 @@ TEST_F(Snapshots, WindowsReplaysAnywhere) {
     laptop.system.user.home = R"(C:\Users\Carol Doe)";
     laptop.python = PythonEnvironment{.executable = R"(c:\users\carol doe\venv\Scripts\python.exe)"};
     laptop.windows.studios.items[0].cuda_integrations.items.clear();
-    const Machine replayed = read(line_of(redact(laptop, host)));
+    const Machine replayed = read(line_of(Redactor(laptop, host, embedded_tables()).facts(laptop)));
     EXPECT_EQ(replayed.python->executable, R"(~\venv\Scripts\python.exe)");
     EXPECT_EQ(ids(replayed), ids(laptop));
     EXPECT_EQ(ids(replayed).at(0), FindingId::VsIntegrationMissing);

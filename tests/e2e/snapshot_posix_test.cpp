@@ -39,6 +39,28 @@ TEST_F(SnapshotCommand, ReplaysOnAnotherMachineWithoutTheHomeFolderOrOtherVariab
     EXPECT_EQ(first_finding(Sandbox().json({"doctor", "--from", box.path("taken.json")})), "driver-stub-loaded");
 }
 
+TEST_F(SnapshotCommand, EveryMarkdownReportHidesWhatASnapshotHides) {
+    std::filesystem::copy_file(built_file("tests/libfake_driver.so"), box.file("data/carol/libcuda.so.1"),
+                               std::filesystem::copy_options::overwrite_existing);
+    box.set("LD_LIBRARY_PATH", "/data/carol");
+    box.set("GITHUB_STEP_SUMMARY", box.path("summary.md"));
+    const std::string log = box.file("log.txt", "/data/carol/run.py: RuntimeError: No CUDA GPUs are available\n");
+    box.run({"doctor", "--format", "github"});
+    for (const std::string& report : {box.read("summary.md"), box.run({"doctor", "--format", "markdown"}).out,
+                                      box.run({"preflight", "--require", "gpus:1", "--format", "markdown"}).out,
+                                      box.run({"doctor", "--from", log, "--format", "markdown"}).out}) {
+        EXPECT_THAT(report, HasSubstr("/data/&lt;redacted-1&gt;"));
+        EXPECT_THAT(report, Not(HasSubstr("carol")));
+    }
+}
+
+TEST_F(SnapshotCommand, NoReportShowsASecretInAVariable) {
+    box.set("CUDA_HOME", "https://me:sesame@example.org/cuda");
+    const std::string report = box.run({"doctor", "--json"}).out;
+    EXPECT_THAT(report, HasSubstr("https://<redacted>@example.org/cuda"));
+    EXPECT_THAT(report, Not(HasSubstr("sesame")));
+}
+
 TEST_F(SnapshotCommand, IsReadAfterPowerShellHasSavedItAsUtf16) {
     std::string utf16 = "\xFF\xFE";
     for (const char c : box.run({"snapshot"}).out) {

@@ -15,6 +15,8 @@ struct Diagnosis {
     Status status = Status::Ok;
     /// For `preflight`.
     std::vector<RequirementResult> requirements;
+    /// The fixes are for a described target, whose driver no command on this machine changes.
+    bool for_target = false;
 };
 
 /// Checks the machine, and concludes.

@@ -1,8 +1,9 @@
 #pragma once
 
+#include "cudacheck/core/date.hpp"
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/core/machine.hpp"
-#include "cudacheck/host/host.hpp"
+#include "cudacheck/core/result.hpp"
 
 #include <functional>
 #include <map>
@@ -11,9 +12,6 @@
 #include <string_view>
 
 namespace cudacheck {
-
-/// Takes out what names a person or a machine, and keeps every verdict. `host` is where `machine` was observed.
-Machine redact(Machine machine, const Host& host);
 
 /// Every fact of a machine, as a snapshot's member `machine` holds them.
 Json facts_json(const Machine& machine);

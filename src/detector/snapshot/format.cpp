@@ -2,6 +2,7 @@
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/program_version.hpp"
+#include "cudacheck/detector/secrets.hpp"
 #include "cudacheck/detector/snapshot.hpp"
 #include "fields.hpp"
 #include "texts.hpp"
@@ -25,9 +26,10 @@ template <template <typename...> class Template, typename... Arguments>
 constexpr bool is_a<Template<Arguments...>, Template> = true;
 
 template <typename T>
-concept Spelled = std::same_as<T, Version> || std::same_as<T, Constraint> || std::same_as<T, ComputeCapability>;
+concept Spelled = std::same_as<T, Version> || std::same_as<T, ComputeCapability>;
 template <typename T>
-concept Scalar = std::integral<T> || NamedEnum<T> || Spelled<T> || std::same_as<T, GpuTarget>;
+concept Scalar =
+    std::integral<T> || NamedEnum<T> || Spelled<T> || std::same_as<T, GpuTarget> || std::same_as<T, Constraint>;
 
 template <typename T, typename Visit>
 void each_field(T& value, const Visit& visit) {
@@ -39,6 +41,19 @@ void each_field(T& value, const Visit& visit) {
         visit("reason", reason);
     } else {
         Fields<Plain>::each(value, visit);
+    }
+}
+
+/// What a field of `T` holds, where its key alone does not tell.
+template <typename T>
+std::string_view role_of(std::string_view key, std::string_view parent_key) {
+    if (key != "name") {
+        return key == "items" ? parent_key : key;
+    }
+    if constexpr (std::same_as<T, Package> || std::same_as<T, Dependency>) {
+        return "package";
+    } else {
+        return std::same_as<T, Gpu> ? "gpu" : key;
     }
 }
 
@@ -64,6 +79,8 @@ Json written(const T& value) {
         return value.substr(0, longest_text);
     } else if constexpr (Spelled<T>) {
         return value.str();
+    } else if constexpr (std::same_as<T, Constraint>) {
+        return value.pep440_str();
     } else if constexpr (std::same_as<T, GpuTarget>) {
         return value.sass_name();
     } else if constexpr (Scalar<T>) {
@@ -126,7 +143,11 @@ T read_scalar(const JsonField& field) {
     } else if constexpr (NamedEnum<T>) {
         return field.named<T>();
     } else {
-        const auto value = T::parse(field.string());
+        auto value = T::parse(field.string());
+        if constexpr (std::same_as<T, Constraint>) {
+            const auto exact = Constraint::parse_pep440(field.string());
+            value = exact ? exact : value;
+        }
         if (!value) {
             field.fail(fmt::format("'{}' is not a version", printable(field.string().substr(0, 60))));
         }
@@ -158,10 +179,9 @@ void read(const JsonField& field, std::string_view key, T& value) {
             read(item, key, value.emplace_back());
         }
     } else {
-        constexpr bool names_package = std::same_as<T, Package> || std::same_as<T, Dependency>;
         each_field(value, [&]<typename Member>(std::string_view name, Member& member) {
             if (const JsonField given = field[name]; given.present()) {
-                read(given, names_package && name == "name" ? "package" : name == "items" ? key : name, member);
+                read(given, role_of<T>(name, key), member);
             } else if constexpr (is_a<Member, Fact>) {
                 member = field.json().find(name) != nullptr ? Member::absent() : Member();
             }
@@ -189,7 +209,27 @@ void visit_texts(std::string_view key, T& value, const TextVisitor& visit) {
             visit_texts(key, item, visit);
         }
     } else if constexpr (!Scalar<T>) {
-        each_field(value, [&](std::string_view name, auto& member) { visit_texts(name, member, visit); });
+        each_field(value,
+                   [&](std::string_view name, auto& member) { visit_texts(role_of<T>(name, key), member, visit); });
+    }
+}
+
+/// A snapshot without `"pep440": true` has "==2.4" for `==2.4.*` too, and keeps a version's `+local` tail apart.
+void read_as_series(Dependency& dependency) {
+    const std::string written = dependency.constraint.str();
+    if (!dependency.local.empty()) {
+        if (const auto exact = Constraint::parse_pep440(written + "+" + dependency.local)) {
+            dependency.constraint = *exact;
+            dependency.local.clear();
+        }
+        return;
+    }
+    dependency.constraint = {};
+    for (const std::string_view clause : split(written, ',')) {
+        const bool may_be_series = (clause.starts_with("==") || clause.starts_with("!=")) &&
+                                   !clause.starts_with("===") && clause.find_first_of("+*") == std::string_view::npos;
+        const auto one = may_be_series ? Constraint::parse(clause) : Constraint::parse_pep440(clause);
+        dependency.constraint = dependency.constraint.with(one.value_or(Constraint()));
     }
 }
 
@@ -209,21 +249,34 @@ Machine read_document(const Json& document) {
     read(root["machine"], "machine", machine);
     machine.source = Machine::Source::Snapshot;
     std::erase_if(machine.variables.items, [](const Variable& variable) { return !is_cuda_variable(variable.name); });
-    return machine;
+    if (!root["pep440"].flag()) {
+        snapshot::each_dependency(machine, read_as_series);
+    }
+    return without_secrets(std::move(machine));
 }
 
 } // namespace
 
 void snapshot::each_text(Machine& machine, const TextVisitor& visit) { visit_texts("machine", machine, visit); }
 
+void snapshot::each_dependency(Machine& machine, const std::function<void(Dependency&)>& visit) {
+    for (Package& package : machine.packages.items) {
+        std::for_each(package.dependencies.begin(), package.dependencies.end(), visit);
+        std::for_each(package.optional_dependencies.begin(), package.optional_dependencies.end(), visit);
+    }
+}
+
+bool snapshot::is_message_key(std::string_view key) {
+    return has(
+        spelled("message", "reason", "fact", "fault", "line", "rest", "nvcc_problem", "damage", "unknown_failure"),
+        key);
+}
+
 Json facts_json(const Machine& machine) { return written(machine); }
 
 Json snapshot_json(const Machine& machine, Date taken) {
-    return Json::Object{{"kind", snapshot::kind},
-                        {"format", format},
-                        {"cudacheck", program_version()},
-                        {"taken", taken.str()},
-                        {"machine", facts_json(machine)}};
+    return Json::Object{{"kind", snapshot::kind}, {"format", format}, {"cudacheck", program_version()},
+                        {"taken", taken.str()},   {"pep440", true},   {"machine", facts_json(machine)}};
 }
 
 Result<Machine> parse_snapshot(std::string_view json) {

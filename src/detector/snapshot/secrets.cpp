@@ -1,139 +1,226 @@
-#include "secrets.hpp"
+#include "cudacheck/detector/secrets.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/names.hpp"
+#include "cudacheck/core/redacted.hpp"
+#include "texts.hpp"
 
-namespace cudacheck::snapshot {
+namespace cudacheck {
 namespace {
 
-constexpr std::string_view gap = "<redacted>";
+using snapshot::is_word_character;
 
-bool is_hex(char c) { return is_digit(c) || (to_lower(c) >= 'a' && to_lower(c) <= 'f'); }
-bool is_word_character(char c) { return is_alphanumeric(c) || c == '-' || c == '_'; }
-bool is_address_character(char c) { return is_word_character(c) || c == '.' || c == '+'; }
-bool is_value_character(char c) { return !is_space(c) && c != '"' && c != '\''; }
-
-std::string_view run_of(std::string_view text, bool (*belongs)(char)) {
-    return text.substr(0, static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), belongs) - text.begin()));
+bool is_secret_name(std::string_view word) {
+    const std::string name = replace_all(lowercase(word), "-", "_");
+    constexpr auto endings = spelled("token", "secret", "password", "passwd", "passphrase", "key", "credential",
+                                     "credentials", "authorization", "auth", "cookie", "_pwd", "_pass", "_pat");
+    constexpr auto parts = spelled("token", "secret", "password", "passwd", "serial");
+    return word == "pwd" || word == "Pwd" || any_of(endings, [&](auto ending) { return name.ends_with(ending); }) ||
+           any_of(split(name, '_'), [&](std::string_view part) { return has(parts, part); });
 }
 
-/// How much of `text` is a word such as `API_TOKEN=` or `Serial Number: `, which a secret follows. 0 for none.
-std::size_t secret_lead(std::string_view text) {
-    constexpr auto names = spelled("token", "secret", "passw", "key", "auth", "credential", "serial", "pwd");
-    const std::string_view word = run_of(text, is_word_character);
-    if (iequals(word, "bearer") && text.substr(word.size()).starts_with(' ')) {
-        return word.size() + 1;
+/// Whether it holds this many letters and digits in a row, mixed as no word or version mixes them.
+bool looks_random(std::string_view word, std::size_t length, bool in_both_cases) {
+    while (word.size() >= length) {
+        const std::string_view run = word.substr(0, word.find_first_of("-_"));
+        const bool has_both = any_of(run, [](char c) { return c != to_lower(c); }) &&
+                              any_of(run, [](char c) { return is_letter(c) && c == to_lower(c); });
+        if (run.size() >= length && any_of(run, is_digit) && (in_both_cases ? has_both : any_of(run, is_letter))) {
+            return true;
+        }
+        word.remove_prefix(std::min(run.size() + 1, word.size()));
     }
-    if (!any_of(names, [&](std::string_view name) { return icontains(word, name); })) {
-        return 0;
-    }
-    const std::size_t end = word.size() + (iequals(text.substr(word.size(), 7), " number") ? 7 : 0);
-    const std::size_t value = std::min(text.find_first_not_of(" =:\"'", end), text.size());
-    const std::string_view marks = text.substr(end, value - end);
-    const bool is_option = word.starts_with("--") && marks == " ";
-    const bool is_label = !iequals(word, "key") && contains(marks, ": ");
-    return contains(marks, "=") || is_option || is_label ? value : 0;
+    return false;
 }
 
 bool is_token(std::string_view word) {
-    constexpr auto prefixes = spelled("ghp_", "gho_", "ghs_", "github_pat_", "glpat-", "hf_", "sk-", "nvapi-", "AKIA");
-    return word.size() >= 20 && any_of(prefixes, [&](std::string_view prefix) { return word.starts_with(prefix); });
+    constexpr auto prefixes = spelled("ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "hf_", "sk-",
+                                      "sk_", "nvapi-", "pypi-Ag", "npm_", "xox", "dckr_pat_", "AKIA", "ASIA", "AIza");
+    const bool is_name = word == lowercase(word) && all_of(split(replace_all(word, "-", "_"), '_'),
+                                                           [](std::string_view part) { return part.size() < 16; });
+    const bool is_symbol = word.starts_with('_');
+    return (word.size() >= 20 && !is_name && any_of(prefixes, [&](auto one) { return word.starts_with(one); })) ||
+           (!is_symbol && looks_random(word, 32, true));
 }
 
-bool starts_with_uuid(std::string_view text) {
-    constexpr std::string_view shape = "........-....-....-....-............";
-    return text.size() >= shape.size() && std::equal(shape.begin(), shape.end(), text.begin(), [](char wanted, char c) {
-               return wanted == '-' ? c == '-' : is_hex(c);
-           });
-}
+/// One pass over a text, which may be hundreds of megabytes.
+class SecretSearch {
+public:
+    explicit SecretSearch(std::string_view text) : text_(text) {}
 
-/// The digits of the UUID that starts at `place`. After "GPU-" or "MIG-" they may be few.
-std::string_view uuid_at(std::string_view text, std::size_t place) {
-    const std::string_view head = text.substr(0, place);
-    const std::string_view rest = text.substr(place);
-    const std::string_view word = run_of(rest, is_word_character);
-    const bool is_marked = head.ends_with("GPU-") || head.ends_with("MIG-");
-    const bool is_folder = is_marked && place > 4 && (text[place - 5] == '/' || text[place - 5] == '\\');
-    if (is_marked && !is_folder && !word.starts_with("GPU-") &&
-        (any_of(word, is_digit) || all_of(word, [](char c) { return is_hex(c) || c == '-'; }))) {
-        return word;
+    std::string run() && {
+        while (place_ < text_.size()) {
+            if (is_word_character(text_[place_])) {
+                read_word();
+            } else if (const std::size_t start = place_++; text_[start] == '%') {
+                read_encoded_url(start);
+            }
+        }
+        return std::move(result_.append(text_.substr(copied_)));
     }
-    return rest.substr(0, starts_with_uuid(rest) ? 36 : 0);
-}
+
+private:
+    static constexpr std::size_t reach = 512;
+
+    char at(std::size_t place) const { return place < text_.size() ? text_[place] : '\n'; }
+    std::string_view between(std::size_t start, std::size_t end) const { return text_.substr(start, end - start); }
+
+    template <typename Predicate>
+    std::size_t end_of(std::size_t place, Predicate belongs) const {
+        while (place < text_.size() && belongs(text_[place])) {
+            ++place;
+        }
+        return place;
+    }
+    std::size_t skip(std::size_t place, std::string_view marks) const {
+        return end_of(place, [&](char c) { return marks.find(c) != std::string_view::npos; });
+    }
+    std::size_t end_of_value(std::size_t place) const {
+        return end_of(place, [](char c) { return !is_space(c) && c != '"'; });
+    }
+
+    void hide(std::size_t start, std::size_t end) {
+        if (start < end) {
+            result_.append(between(copied_, start)).append(redacted::secret);
+            copied_ = place_ = end;
+        }
+    }
+
+    void read_word() {
+        const std::size_t start = place_;
+        place_ = end_of(start, is_word_character);
+        const std::string_view word = between(start, place_);
+        const char previous = start > 0 ? text_[start - 1] : ' ';
+        const bool in_url = start < url_end_;
+        if (at(place_) == ':' && text_.substr(place_).starts_with("://")) {
+            read_url(place_ + 3);
+        } else if (in_url && at(place_) == '=' && (previous == '?' || previous == '&')) {
+            hide(place_ + 1, end_of(place_, [](char c) { return !is_space(c) && !contains("&\"'", {&c, 1}); }));
+        } else if (in_url && word == "t" && previous == '/' && at(place_) == '/') {
+            // A conda channel's token.
+            hide(place_ + 1, end_of(place_ + 1, is_word_character));
+        } else if (word.size() >= 16 && (word.starts_with("eyJ") || word.starts_with("ya29"))) {
+            hide(start, end_of(start, [](char c) { return is_word_character(c) || c == '.'; }));
+        } else if (word.size() >= 16 && (is_token(word) || (in_url && looks_random(word, 16, false)))) {
+            hide(start, place_);
+        } else if (!read_named_secret(word, previous == '/' || previous == '\\') && at(place_) == ':') {
+            read_login(place_ + 1);
+        }
+    }
+
+    /// A password may hold `/` and `@` as they are, and a token may stand in the user's place.
+    void read_url(std::size_t start) {
+        if (start >= url_end_) {
+            url_end_ = end_of_value(start);
+            const std::size_t sign = between(start, url_end_).rfind('@');
+            last_sign_ = sign == std::string_view::npos ? 0 : start + sign;
+        }
+        place_ = start;
+        const std::string_view authority = before(between(start, url_end_), "/");
+        const std::string_view port = after(authority, ":").value_or("");
+        if (last_sign_ > start && (contains(authority, "@") || contains(authority, ":"))) {
+            hide(start, last_sign_);
+        } else if (!port.empty() && !authority.starts_with('[') && is_letter(port.front())) {
+            // The line was cut or wrapped inside the password.
+            const std::size_t next = skip(url_end_, "\n ");
+            const std::string_view rest = text_.substr(next, reach);
+            const std::size_t sign = rest.find_first_of("@ \n");
+            hide(start, sign != std::string_view::npos && rest[sign] == '@' ? next + sign : url_end_);
+        }
+    }
+
+    /// "https%3A%2F%2Fuser%3Apassword%40host"
+    void read_encoded_url(std::size_t start) {
+        constexpr std::string_view opening = "%3A%2F%2F";
+        if (iequals(text_.substr(start, opening.size()), opening)) {
+            const std::string_view rest = text_.substr(start + opening.size(), reach);
+            if (const std::size_t sign = rest.substr(0, rest.find_first_of(" \n")).rfind("%40");
+                sign != std::string_view::npos) {
+                hide(start + opening.size(), start + opening.size() + sign);
+            }
+        }
+    }
+
+    /// What follows the colon of "user:password@host".
+    void read_login(std::size_t start) {
+        const std::size_t limit = std::min(start + (reach / 4), text_.size());
+        std::size_t sign = start;
+        for (std::size_t place = start; place < limit; ++place) {
+            const char c = text_[place];
+            if (is_space(c) || c == '/' || c == '\\' || c == '"' || c == ':') {
+                break;
+            }
+            sign = c == '@' ? place : sign;
+        }
+        if (!text_.substr(sign).starts_with("@sha256")) {
+            hide(start, sign);
+        }
+    }
+
+    /// `TOKEN=x`, `"password": "x"`, `--api-key x`, `Bearer x`, `curl -u user:x`.
+    bool read_named_secret(std::string_view word, bool is_in_path) {
+        const std::size_t start = skip(place_, " \t\\\"'=:");
+        const std::string_view marks = between(place_, start);
+        if (marks.empty() || (is_in_path && marks != "=") || contains(marks, "==") || contains(marks, "::")) {
+            return false;
+        }
+        if (word == "-u" || word == "--user" || word == "--proxy-user") {
+            const std::size_t colon = end_of(start, [](char c) { return !is_space(c) && c != ':'; });
+            hide(colon + 1, at(colon) == ':' ? end_of_value(colon) : 0);
+            return true;
+        }
+        const bool is_bearer = iequals(word, "bearer");
+        if (!is_bearer && (word.size() < 3 || !is_secret_name(word))) {
+            return false;
+        }
+        const char quote = marks.back();
+        const bool is_quoted = quote == '"' || quote == '\'';
+        std::size_t end =
+            is_quoted ? end_of(start, [&](char c) { return c != quote && c != '\n'; }) : end_of_value(start);
+        const std::string_view value = between(start, end);
+        // "Key was rejected" and "the public key is not available: ..." name no secret.
+        const bool is_plain_key = iequals(word, "key") || icontains(word, "pubkey");
+        const bool is_announced = is_bearer || contains(marks, "=") || word.starts_with("--") ||
+                                  (!is_plain_key && (contains(marks, ":") || is_quoted ||
+                                                     (any_of(value, is_digit) && any_of(value, is_letter))));
+        if (any_of(spelled("bearer", "basic", "token"), [&](auto scheme) { return iequals(value, scheme); })) {
+            end = end_of_value(skip(end, " "));
+        }
+        hide(start, is_announced ? end : start);
+        return is_announced;
+    }
+
+    std::string_view text_;
+    std::string result_;
+    std::size_t copied_ = 0;
+    std::size_t place_ = 0;
+    /// Where the latest URL ends, and its last `@`.
+    std::size_t url_end_ = 0;
+    std::size_t last_sign_ = 0;
+};
 
 } // namespace
 
-std::string without_credentials(std::string_view text) {
-    std::string result;
-    while (!text.empty()) {
-        const std::string_view word = run_of(text, is_word_character);
-        const bool is_url = !word.empty() && text.substr(word.size()).starts_with("://");
-        const std::size_t lead = is_url ? word.size() + 3 : secret_lead(text);
-        std::size_t used = std::max<std::size_t>(word.size(), 1);
-        if (lead > 0) {
-            std::string_view secret = run_of(text.substr(lead), is_value_character);
-            const bool has_more = iequals(secret, "bearer") || iequals(secret, "basic");
-            if (const char mark = text[lead - 1]; has_more || mark == '"' || mark == '\'') {
-                secret = before(text.substr(lead), has_more ? "\"" : std::string_view(&mark, 1));
+std::string without_secrets(std::string_view text) { return SecretSearch(text).run(); }
+
+Machine without_secrets(Machine machine) {
+    for (Variable& variable : machine.variables.items) {
+        const std::string clean = without_secrets(variable.value);
+        // A search path is split at its colons, and so is a URL in it.
+        for (MissingPathEntry& missing : machine.missing_path_entries) {
+            if (missing.variable == variable.name && contains(variable.value, missing.entry) &&
+                !contains(clean, missing.entry)) {
+                missing.entry = redacted::secret;
             }
-            result.append(text.substr(0, lead)).append(gap);
-            used = lead + secret.size();
-        } else {
-            result += is_token(word) ? gap : text.substr(0, used);
         }
-        text.remove_prefix(used);
+        variable.value = clean;
     }
-    return result;
+    snapshot::each_text(machine, [](std::string_view key, std::string& text) {
+        if (snapshot::is_message_key(key)) {
+            text = without_secrets(text);
+        }
+    });
+    return machine;
 }
 
-std::string without_addresses(std::string_view text) {
-    std::string result;
-    while (!text.empty()) {
-        // A digit after the sign is a version, as in `python@3.12`, and a capital a symbol's: `f@GLIBC_2.17`.
-        const std::string_view host = run_of(text.substr(1), is_address_character);
-        const bool is_version = host.empty() || (is_digit(host[0]) && split(host, '.').size() < 4) ||
-                                host.starts_with("lib") || (contains(host, "_") && host[0] != to_lower(host[0]));
-        if (text.front() == '@' && !is_version && !result.empty() && is_address_character(result.back())) {
-            while (!result.empty() && is_address_character(result.back())) {
-                result.pop_back();
-            }
-            result += gap;
-            text.remove_prefix(host.size());
-        } else {
-            result += text.front();
-        }
-        text.remove_prefix(1);
-    }
-    return result;
-}
-
-std::string UuidMask::apply(std::string_view text) {
-    std::string result;
-    for (std::size_t place = 0; place < text.size();) {
-        const std::string_view digits = uuid_at(text, place);
-        result += digits.empty() ? std::string(1, text[place]) : stand_in(digits);
-        place += std::max<std::size_t>(digits.size(), 1);
-    }
-    return result;
-}
-
-std::string UuidMask::stand_in(std::string_view digits) {
-    constexpr std::string_view alphabet = "xyzwvutsrqponmlkjihgfedcba9876543210_";
-    std::string prefix;
-    std::string result;
-    for (const char c : lowercase(digits)) {
-        if (c == '-') {
-            result += c;
-            continue;
-        }
-        std::string& seen = branches_[prefix];
-        if (seen.find(c) == std::string::npos) {
-            seen += c;
-        }
-        result += alphabet[seen.find(c)];
-        prefix += c;
-    }
-    return result;
-}
-
-} // namespace cudacheck::snapshot
+} // namespace cudacheck

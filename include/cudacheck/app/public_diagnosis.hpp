@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cudacheck/app/doctor.hpp"
+
+namespace cudacheck {
+
+/// The same verdicts with only what a snapshot would show, and with the fixes that a snapshot would give.
+Diagnosis public_diagnosis(const Workbench& bench, Diagnosis diagnosis);
+
+} // namespace cudacheck

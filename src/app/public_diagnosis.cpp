@@ -1,0 +1,62 @@
+#include "cudacheck/app/public_diagnosis.hpp"
+
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/detector/redactor.hpp"
+#include "cudacheck/installer/redacted_steps.hpp"
+#include "fixes.hpp"
+
+namespace cudacheck {
+namespace {
+
+/// So that a path below the home folder still gives a command. `redact_fix` catches the names in other remedies.
+void redact_remedy(Remedy& remedy, Redactor& redactor) {
+    if (auto* set = std::get_if<remedy::SetVariable>(&remedy)) {
+        set->value = redactor.name(set->value);
+    } else if (auto* use = std::get_if<remedy::UseCompiler>(&remedy)) {
+        use->compiler.path = redactor.name(use->compiler.path);
+    } else if (auto* edit = std::get_if<remedy::EditSearchPath>(&remedy)) {
+        for (std::vector<std::string>* folders : {&edit->prepend, &edit->remove}) {
+            for (std::string& folder : *folders) {
+                folder = redactor.name(folder);
+            }
+        }
+    }
+}
+
+void redact_fix(Steps& steps, Redactor& redactor) {
+    steps = without_commands(std::move(steps), [&](std::string_view command) { return redactor.reveals(command); });
+    for (Step& step : steps) {
+        step.title = redactor.sentence(step.title);
+        step.note = redactor.sentence(step.note);
+    }
+}
+
+} // namespace
+
+Diagnosis public_diagnosis(const Workbench& bench, Diagnosis diagnosis) {
+    Redactor redactor(diagnosis.machine, bench.host, bench.tables);
+    diagnosis.machine = redactor.facts(std::move(diagnosis.machine));
+    for (Finding& finding : diagnosis.findings) {
+        for (Remedy& remedy : finding.remedies) {
+            redact_remedy(remedy, redactor);
+        }
+        finding.fix.clear();
+    }
+    (diagnosis.for_target ? aim_fixes_at_target : add_fixes)(bench, diagnosis.machine, diagnosis.findings);
+    for (Finding& finding : diagnosis.findings) {
+        redact_fix(finding.fix, redactor);
+        finding.summary = redactor.sentence(finding.summary);
+        for (std::string& sentence : finding.evidence) {
+            sentence = redactor.sentence(sentence);
+        }
+        if (redactor.reveals(finding.tell)) {
+            finding.tell.clear();
+        }
+    }
+    for (RequirementResult& result : diagnosis.requirements) {
+        result.found = redactor.sentence(result.found);
+    }
+    return diagnosis;
+}
+
+} // namespace cudacheck
