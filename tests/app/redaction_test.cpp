@@ -118,7 +118,8 @@ TEST_F(Redaction, ADeviceListIsJudgedAsItIsLive) {
 
 TEST_F(Redaction, APrivatePackageAndAPrivateBuildKeepTheirVerdicts) {
     const FakeEnvironment venv(host, "/data/carol/thesis/.venv");
-    venv.torch("2.7.1", "cu126.zorp");
+    venv.torch("2.7.1", "cu126");
+    venv.file("torch/version.py", "__version__ = '2.7.1+cu126.zorp'\ncuda = '12.6'\n");
     venv.package("zorp_models", "1.0", {"torch>2.7,<2.8"});
     for (const auto& [pin, differs] :
          {std::pair("torch==2.7.1+cu126_ZORP", false), std::pair("torch==2.7.1+cu126.blip", true)}) {

@@ -35,6 +35,7 @@ TEST(Secrets, AreKnownByTheWordBeforeThem) {
 
 TEST(Secrets, AreKnownByTheirShape) {
     expect_clean("with hf_" + std::string(30, 'Q') + ",", "with #,");
+    expect_clean("login 0123456789abcdef0123456789abcdef01234567", "login #");
     expect_clean("eyJhbGciOiJIUzI1NiJ9.e30.c2ln x", "# x");
     expect_clean("a Zm9vYmFyMTIzNDU2Nzg5MEFCQ0RFRkdISUpL b", "a # b");
 }
@@ -45,8 +46,9 @@ TEST(Secrets, WhatDiagnosesRestOnStays) {
           "the public key is not available: NO_PUBKEY A4B469963BF863CC", "tiktoken==0.7.0 tokenizers==0.19.1",
           "undefined symbol: _ZN3c104impl3cow23materialize_cow_storageERNS_11StorageImplE", "KeyError: 'sm_120'",
           "nvidia/cuda:12.4.1-devel@sha256:0a1b", "https://download.pytorch.org/whl/cu126", "PWD=/opt/app",
-          "/opt/auth:/opt/sk-learn-experiments-2026/bin", "hf_hub_download_with_retry",
-          "/opt/a:/home/me@example.org/bin", "GPU-0a1b2c3d-0000-1111-2222-333344445555"}) {
+          "Signing key on EB693B3035CD5710E231E123A4B469963BF863CC", "/opt/auth:/opt/sk-learn-experiments-2026/bin",
+          "hf_hub_download_with_retry", "/opt/a:/home/me@example.org/bin",
+          "GPU-0a1b2c3d-0000-1111-2222-333344445555"}) {
         EXPECT_EQ(without_secrets(text), text);
     }
 }

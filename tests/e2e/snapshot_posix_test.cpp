@@ -54,10 +54,11 @@ TEST_F(SnapshotCommand, EveryMarkdownReportHidesWhatASnapshotHides) {
     }
 }
 
-TEST_F(SnapshotCommand, NoReportShowsASecretInAVariable) {
-    box.set("CUDA_HOME", "https://me:sesame@example.org/cuda");
+TEST(DoctorCommand, ShowsNoSecretOfAToolsMessage) {
+    const Sandbox box;
+    box.script("usr/bin/nvidia-smi", "echo 'cannot reach https://me:sesame@example.org/licence'; exit 1");
     const std::string report = box.run({"doctor", "--json"}).out;
-    EXPECT_THAT(report, HasSubstr("https://<redacted>@example.org/cuda"));
+    EXPECT_THAT(report, HasSubstr("https://<redacted>@example.org/licence"));
     EXPECT_THAT(report, Not(HasSubstr("sesame")));
 }
 

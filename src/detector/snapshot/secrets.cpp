@@ -11,12 +11,17 @@ namespace {
 using snapshot::is_word_character;
 
 bool is_secret_name(std::string_view word) {
-    const std::string name = replace_all(lowercase(word), "-", "_");
-    constexpr auto endings = spelled("token", "secret", "password", "passwd", "passphrase", "key", "credential",
-                                     "credentials", "authorization", "auth", "cookie", "_pwd", "_pass", "_pat");
-    constexpr auto parts = spelled("token", "secret", "password", "passwd", "serial");
+    if (word.size() < 3) {
+        return false;
+    }
+    std::string name = lowercase(word);
+    std::replace(name.begin(), name.end(), '-', '_');
+    constexpr auto endings =
+        spelled("token", "secret", "password", "passwd", "passphrase", "key", "credential", "credentials",
+                "authorization", "auth", "cookie", "_pwd", "_pass", "_pat", "serial");
+    constexpr auto parts = spelled("token_", "secret_", "password_", "passwd_");
     return word == "pwd" || word == "Pwd" || any_of(endings, [&](auto ending) { return name.ends_with(ending); }) ||
-           any_of(split(name, '_'), [&](std::string_view part) { return has(parts, part); });
+           any_of(parts, [&](auto part) { return contains(name, part); });
 }
 
 /// Whether it holds this many letters and digits in a row, mixed as no word or version mixes them.
@@ -33,13 +38,18 @@ bool looks_random(std::string_view word, std::size_t length, bool in_both_cases)
     return false;
 }
 
+/// In capitals it is the fingerprint of a public key.
+bool is_hex_key(std::string_view word) {
+    return word.size() >= 32 && word.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+}
+
 bool is_token(std::string_view word) {
     constexpr auto prefixes = spelled("ghp_", "gho_", "ghs_", "ghu_", "ghr_", "github_pat_", "glpat-", "hf_", "sk-",
                                       "sk_", "nvapi-", "pypi-Ag", "npm_", "xox", "dckr_pat_", "AKIA", "ASIA", "AIza");
     const bool is_name = word == lowercase(word) && all_of(split(replace_all(word, "-", "_"), '_'),
                                                            [](std::string_view part) { return part.size() < 16; });
     const bool is_symbol = word.starts_with('_');
-    return (word.size() >= 20 && !is_name && any_of(prefixes, [&](auto one) { return word.starts_with(one); })) ||
+    return (!is_name && any_of(prefixes, [&](auto one) { return word.starts_with(one); })) ||
            (!is_symbol && looks_random(word, 32, true));
 }
 
@@ -61,6 +71,7 @@ public:
 
 private:
     static constexpr std::size_t reach = 512;
+    static constexpr std::size_t glance = 128;
 
     char at(std::size_t place) const { return place < text_.size() ? text_[place] : '\n'; }
     std::string_view between(std::size_t start, std::size_t end) const { return text_.substr(start, end - start); }
@@ -91,6 +102,7 @@ private:
         place_ = end_of(start, is_word_character);
         const std::string_view word = between(start, place_);
         const char previous = start > 0 ? text_[start - 1] : ' ';
+        const bool is_in_path = previous == '/' || previous == '\\';
         const bool in_url = start < url_end_;
         if (at(place_) == ':' && text_.substr(place_).starts_with("://")) {
             read_url(place_ + 3);
@@ -101,9 +113,11 @@ private:
             hide(place_ + 1, end_of(place_ + 1, is_word_character));
         } else if (word.size() >= 16 && (word.starts_with("eyJ") || word.starts_with("ya29"))) {
             hide(start, end_of(start, [](char c) { return is_word_character(c) || c == '.'; }));
-        } else if (word.size() >= 16 && (is_token(word) || (in_url && looks_random(word, 16, false)))) {
+        } else if (word.size() >= 16 && (in_url ? looks_random(word, 16, false) : !is_in_path && is_hex_key(word))) {
             hide(start, place_);
-        } else if (!read_named_secret(word, previous == '/' || previous == '\\') && at(place_) == ':') {
+        } else if (word.size() >= 20 && is_token(word)) {
+            hide(start, place_);
+        } else if (!read_named_secret(word, is_in_path) && at(place_) == ':') {
             read_login(place_ + 1);
         }
     }
@@ -143,7 +157,7 @@ private:
 
     /// What follows the colon of "user:password@host".
     void read_login(std::size_t start) {
-        const std::size_t limit = std::min(start + (reach / 4), text_.size());
+        const std::size_t limit = std::min(start + glance, text_.size());
         std::size_t sign = start;
         for (std::size_t place = start; place < limit; ++place) {
             const char c = text_[place];
@@ -159,35 +173,37 @@ private:
 
     /// `TOKEN=x`, `"password": "x"`, `--api-key x`, `Bearer x`, `curl -u user:x`.
     bool read_named_secret(std::string_view word, bool is_in_path) {
+        const bool is_login = word == "-u" || word == "--user" || word == "--proxy-user";
+        if (!is_login && !iequals(word, "bearer") && !is_secret_name(word)) {
+            return false;
+        }
         const std::size_t start = skip(place_, " \t\\\"'=:");
         const std::string_view marks = between(place_, start);
         if (marks.empty() || (is_in_path && marks != "=") || contains(marks, "==") || contains(marks, "::")) {
             return false;
         }
-        if (word == "-u" || word == "--user" || word == "--proxy-user") {
-            const std::size_t colon = end_of(start, [](char c) { return !is_space(c) && c != ':'; });
-            hide(colon + 1, at(colon) == ':' ? end_of_value(colon) : 0);
+        const std::string_view ahead = text_.substr(start, glance);
+        const std::string_view value = ahead.substr(0, ahead.find_first_of(" \t\r\n\""));
+        if (is_login) {
+            if (contains(value, ":")) {
+                hide(start + value.find(':') + 1, end_of_value(start));
+            }
             return true;
-        }
-        const bool is_bearer = iequals(word, "bearer");
-        if (!is_bearer && (word.size() < 3 || !is_secret_name(word))) {
-            return false;
         }
         const char quote = marks.back();
         const bool is_quoted = quote == '"' || quote == '\'';
-        std::size_t end =
-            is_quoted ? end_of(start, [&](char c) { return c != quote && c != '\n'; }) : end_of_value(start);
-        const std::string_view value = between(start, end);
-        // "Key was rejected" and "the public key is not available: ..." name no secret.
+        // "Key was rejected" and "NO_PUBKEY 0A1B" name no secret.
         const bool is_plain_key = iequals(word, "key") || icontains(word, "pubkey");
-        const bool is_announced = is_bearer || contains(marks, "=") || word.starts_with("--") ||
-                                  (!is_plain_key && (contains(marks, ":") || is_quoted ||
-                                                     (any_of(value, is_digit) && any_of(value, is_letter))));
-        if (any_of(spelled("bearer", "basic", "token"), [&](auto scheme) { return iequals(value, scheme); })) {
-            end = end_of_value(skip(end, " "));
+        const bool is_label =
+            contains(marks, ":") || is_quoted || (any_of(value, is_digit) && any_of(value, is_letter));
+        if (!iequals(word, "bearer") && !contains(marks, "=") && !word.starts_with("--") &&
+            (is_plain_key || !is_label)) {
+            return false;
         }
-        hide(start, is_announced ? end : start);
-        return is_announced;
+        const bool is_scheme = has(spelled("bearer", "basic", "token"), lowercase(value));
+        hide(start, is_quoted ? end_of(start, [&](char c) { return c != quote && c != '\n'; })
+                              : end_of_value(is_scheme ? skip(start + value.size(), " ") : start));
+        return true;
     }
 
     std::string_view text_;
