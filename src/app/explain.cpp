@@ -4,6 +4,7 @@
 #include "cudacheck/detector/paste.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/matrix/symptoms.hpp"
+#include "cudacheck/detector/secrets.hpp"
 
 namespace cudacheck {
 
@@ -26,7 +27,7 @@ Diagnosis explain(const Workbench& bench, std::string_view text) {
 }
 
 Diagnosis explain_here(const Workbench& bench, std::string_view text, const DetectOptions& options) {
-    Machine machine = detect(bench.host, bench.tables, options);
+    Machine machine = without_secrets(detect(bench.host, bench.tables, options));
     add_output(machine, text, bench.tables);
     const Needs needs;
     Findings findings = check_with_symptoms({machine, needs, bench.tables, bench.host.today()});

@@ -52,7 +52,7 @@ void mend_the_rest(Plan& plan, const Needs& needs, const Workbench& bench) {
     const Selection& selection = *plan.solution.selection;
     const Machine after = apply(plan.machine, selection, bench.tables);
     for (const Finding& finding : check({after, needs, bench.tables, bench.host.today()})) {
-        const bool is_planned = !finding.framework || any_of(selection.frameworks, [&](const FrameworkChoice& choice) {
+        const bool is_planned = (!finding.framework && (finding.area != Area::Framework || !selection.frameworks.empty())) || any_of(selection.frameworks, [&](const FrameworkChoice& choice) {
             return choice.framework == finding.framework;
         });
         const bool is_jetpacks =

@@ -56,6 +56,9 @@ SourcedMachine load_machine_for(const std::string& environment, const Workbench&
         machine.packages = {.complete = true};
         machine.frameworks = {.complete = true};
         machine.loading = {};
+        if (machine.python.is_present() && machine.python->fault) {
+            machine.python = PythonEnvironment{.version = machine.python->version};
+        }
     }
     return sourced;
 }

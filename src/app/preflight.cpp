@@ -36,6 +36,7 @@ Diagnosis preflight(const Workbench& bench, const PreflightInput& input) {
         aim_fixes_at_target(bench, diagnosis.machine, diagnosis.findings);
     }
     diagnosis.requirements = std::move(verdict.results);
+    diagnosis.for_target = gate.for_target;
     return diagnosis;
 }
 

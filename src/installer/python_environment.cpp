@@ -117,6 +117,10 @@ std::string unseen_python_note(const InstallSite& site) {
         python->series().str());
 }
 
+bool keeps_frameworks(const Selection& selection) {
+    return any_of(selection.frameworks, [](const FrameworkChoice& choice) { return choice.installed; });
+}
+
 Step venv_step(const PythonTarget& target, const Selection& selection, const Machine& machine) {
     std::vector<std::string> words;
     if (selection.installer == PythonManager::Uv) {
@@ -129,7 +133,7 @@ Step venv_step(const PythonTarget& target, const Selection& selection, const Mac
         words = base_python(machine);
         append(words, {"-m", "venv"});
     }
-    if (any_of(selection.frameworks, [](const FrameworkChoice& choice) { return choice.installed; })) {
+    if (keeps_frameworks(selection)) {
         words.emplace_back("--system-site-packages");
     }
     words.push_back(target.folder);
@@ -164,6 +168,13 @@ Steps python_environment_steps(const PythonTarget& target, const Selection& sele
         }
     } else if (!uses_uv && machine.python.is_present() && !machine.python->has_pip) {
         steps = pip_steps(target, site);
+    }
+    // The commands then call whichever Python is active, to change its packages or to share them.
+    if (machine.python.is_present() && redacted::lacks_name(machine.python->executable) &&
+        (target.kind == PythonTarget::Kind::Existing || keeps_frameworks(selection))) {
+        steps.insert(steps.begin(), {.title = "First activate the Python environment that this is about",
+                                     .manual = true,
+                                     .note = "Its path is left out here, so the commands call plain `python`."});
     }
     append(steps, python_header_steps(target, selection, site));
     return steps;

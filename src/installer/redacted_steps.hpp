@@ -4,8 +4,7 @@
 
 namespace cudacheck {
 
-/// A step that needs a name which a snapshot left out gives no command. One that calls Python without its path says to
-/// activate the environment first.
+/// A step that needs a name which a snapshot left out gives no command.
 Steps without_redacted_commands(Steps steps);
 
 } // namespace cudacheck

@@ -135,7 +135,9 @@ std::string plan_text(const Plan& plan, const Style& style) {
         write_step(page.end_line().put(fmt::format("{}. ", index + 1), Colour::Bold), plan.steps[index], 3);
     }
     if (selection && plan.steps.empty()) {
-        page.end_line().paragraph("Nothing to do: all of it is in place.", 0, Colour::Green);
+        // A paste shows too little for more than that.
+const bool is_paste = plan.machine.source == Machine::Source::Paste;
+page.end_line().paragraph(is_paste ? "Nothing to install." : "Nothing to do: all of it is in place.", 0, Colour::Green);
     }
     return page.str();
 }

@@ -47,7 +47,7 @@ struct Dependency {
     /// The `+local` tail that an exact version must have: "cu113".
     std::string local;
 
-    /// Ignores an environment marker after `;`.
+    /// With the meaning that PEP 440 gives it. Ignores an environment marker after `;`.
     static std::optional<Dependency> parse(std::string_view text);
     /// As pip takes it, with the same meaning: a short `==2.4` becomes `==2.4.*`. Not quoted for a shell.
     std::string str() const;

@@ -68,7 +68,7 @@ Result<Words> pip_download(const Host& host, const Machine& target) {
     const PythonEnvironment python = target.python.is_present() ? *target.python : PythonEnvironment();
     const bool is_this_machine =
         target.source == Machine::Source::Live && target.system.arch.value_or(CpuArch::Other) == host.identity().arch;
-    if (is_this_machine && !python.executable.empty() && has_pip(host, python.executable)) {
+    if (is_this_machine && !python.executable.empty() && python.was_chosen() && has_pip(host, python.executable)) {
         return Words{python.executable, "-m", "pip", "download"};
     }
     if (!python.version && !is_this_machine) {

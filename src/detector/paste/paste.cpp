@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/text.hpp"
+#include "cudacheck/detector/secrets.hpp"
 #include "cudacheck/detector/snapshot.hpp"
 #include "readers.hpp"
 
@@ -22,7 +23,7 @@ Machine paste::read_machine(const Scan& scan, const Tables& tables) {
 }
 
 Machine read_paste(std::string_view bytes, const Tables& tables) {
-    const std::string text = tidy_paste(bytes);
+    const std::string text = without_secrets(tidy_paste(bytes));
     return paste::read_machine(paste::Scanner(tables).scan(text), tables);
 }
 
@@ -43,12 +44,12 @@ Machine read_snapshot_or_paste(std::string_view bytes, const std::string& name, 
 }
 
 std::vector<Symptom> find_symptoms(std::string_view bytes, const Tables& tables) {
-    const std::string text = tidy_paste(bytes);
+    const std::string text = without_secrets(tidy_paste(bytes));
     return paste::Scanner(tables).scan(text).symptoms;
 }
 
 void add_output(Machine& machine, std::string_view bytes, const Tables& tables) {
-    const std::string text = tidy_paste(bytes);
+    const std::string text = without_secrets(tidy_paste(bytes));
     paste::Scan scan = paste::Scanner(tables).scan(text);
     machine.symptoms = std::move(scan.symptoms);
     machine.unknown_failure = std::move(scan.unknown_failure);

@@ -80,7 +80,7 @@ Obstacle pin_obstacle(const FrameworkBuild& build, const Problem& problem) {
     for (const Package& package : problem.machine.packages) {
         for (const Dependency& pin : package.dependencies) {
             if (build.framework == Framework::Pytorch && pin.name == build.package.name &&
-                !pin.constraint.allows(build.version) && !is_replaced(package)) {
+                !pin.constraint.allows(build.version, build.build) && !is_replaced(package)) {
                 return fmt::format("is ruled out by the installed {} {}, which requires {}", package.name,
                                    package.version.str(), pin.str());
             }
