@@ -99,6 +99,9 @@ Arguments parse_arguments(const Subcommand& command, const std::vector<std::stri
             if (trim(value).empty() || (value.starts_with("--") && !is_positional(option))) {
                 throw InputError(option.name + " needs a value: " + option.value);
             }
+            if (!option.repeats && arguments.has(option.name) && arguments.value(option.name) != value) {
+                throw InputError(option.name + " takes one value, and was given two that differ");
+            }
             arguments.given[option.name].push_back(value);
         }
     }

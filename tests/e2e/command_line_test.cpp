@@ -55,6 +55,15 @@ TEST(CommandLine, AWrongValueNamesItsCause) {
     expect_refusal(pascal_plan({"--mirror", "example"}), "--mirror");
 }
 
+TEST(CommandLine, ASecondValueNeverDropsTheFirst) {
+    expect_refusal({"doctor", "--from", "a", "--from=b"}, "--from takes one value");
+    expect_refusal({"snapshot", "--python", "a", "--python", "b"}, "--python takes one value");
+    expect_refusal({"preflight", "--config", "a", "--config", "b"}, "--config takes one value");
+    expect_refusal({"-o", "a", "matrix", "--output", "b"}, "--output takes one value");
+    expect_refusal(pascal_plan({"--driver", "535"}), "--driver takes one value");
+    EXPECT_EQ(Sandbox().run(pascal_plan({"--driver", "580.95.05"})).code, 0);
+}
+
 TEST(CommandLine, HelpAndVersionSucceed) {
     const Sandbox sandbox;
     EXPECT_THAT(sandbox.run({"--version"}).out, HasSubstr("tables of 20"));
