@@ -7,6 +7,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <limits>
 
 namespace cudacheck {
@@ -31,10 +32,26 @@ Reading none_in(const Inventory<T>& inventory, std::string_view what) {
     return inventory.complete ? verdict(false, "none") : unknown(what, inventory.reason);
 }
 
-/// A value from `lowest_equal` up to the wanted one counts as equal to it.
-bool amount_holds(const Requirement::Amount& wanted, std::int64_t value, std::int64_t lowest_equal) {
-    const int order = value < lowest_equal ? 0 : value <= wanted.value ? 1 : 2;
+bool amount_holds(const Requirement::Amount& wanted, std::int64_t value) {
+    const int order = value < wanted.value ? 0 : value == wanted.value ? 1 : 2;
     return Constraint(wanted.comparison, {1}).allows({order});
+}
+
+constexpr std::int64_t mib_per_gib = 1024;
+
+/// The size on the box, in MiB, of a card that reports `mib`. ECC holds back a sixteenth, and the driver a little more:
+/// 24 GB cards report from 22,502 to 24,576 MiB. A size that no card is sold with is only rounded up.
+std::int64_t sold_size(std::int64_t mib, bool is_mig_instance) {
+    constexpr std::array sizes_gib{2,  3,  4,  5,  6,  8,  10,  11,  12,  16,  20,  24,  32, 40,
+                                   48, 64, 72, 80, 94, 96, 128, 141, 144, 180, 186, 192, 288};
+    const std::int64_t rounded = (mib + mib_per_gib - 1) / mib_per_gib * mib_per_gib;
+    const int* next = find_first(sizes_gib, [&](int gib) { return gib * mib_per_gib >= mib; });
+    if (next == nullptr || is_mig_instance) {
+        return rounded;
+    }
+    const std::int64_t size = *next * mib_per_gib;
+    const std::int64_t most_held_back = rounded == mib ? size / 16 : size * 9 / 100;
+    return size - mib <= most_held_back ? size : rounded;
 }
 
 /// `whole_size` is the number of parts that a version of this kind has. Driver 535 may or may not be 535.100.
@@ -102,7 +119,7 @@ DeviceCount count_of(const Inventory<Device>& devices, const Machine& machine) {
 
 Reading count_gpus(const Requirement& requirement, const DeviceCount& count) {
     const Requirement::Amount wanted = requirement.amount.value_or(Requirement::Amount{.value = 1});
-    const auto meets = [&](std::int64_t number) { return amount_holds(wanted, number, wanted.value); };
+    const auto meets = [&](std::int64_t number) { return amount_holds(wanted, number); };
     const std::string found = (count.fewest == count.most ? "" : "at least ") +
                               counted(static_cast<std::size_t>(count.fewest), "visible GPU");
     const bool met = meets(count.fewest);
@@ -125,10 +142,12 @@ Reading read_device(const Requirement& requirement, const Device& device) {
     if (!mib) {
         return unknown(fmt::format("the {}memory of the {}", is_free ? "free " : "", label));
     }
-    // The driver and ECC hold back up to a tenth of what a card is sold with.
     const Requirement::Amount wanted = requirement.amount.value_or(Requirement::Amount{.value = 1});
-    const std::int64_t lowest = is_free ? wanted.value : wanted.value - (wanted.value / 10);
-    return verdict(amount_holds(wanted, *mib, lowest), fmt::format("{} MiB on the {}", *mib, label));
+    // Whole gigabytes are read as on a card's box.
+    const bool is_as_sold = !is_free && wanted.value % mib_per_gib == 0 && wanted.value >= *mib &&
+                            wanted.value <= sold_size(*mib, device.gpu->mig_mode.is(true));
+    return verdict(amount_holds(wanted, is_as_sold ? wanted.value : *mib),
+                   fmt::format("{} MiB on the {}", *mib, label));
 }
 
 /// The first GPU that fails speaks for all, else the first that is not known.

@@ -77,10 +77,29 @@ TEST(Gate, ValuesAreComparedAsWritten) {
     }
 }
 
-TEST(Gate, MemoryAllowsATenthAndFreeMemoryIsExact) {
-    Machine machine = workstation();
-    EXPECT_EQ(outcome(machine, "gpu-memory>=24GiB"), Outcome::Met);
-    EXPECT_EQ(outcome(machine, "gpu-memory>=27GiB"), Outcome::Unmet);
+TEST(Gate, MemoryMeetsTheSizeOnTheBoxAndNoMore) {
+    const std::pair<int, int> reported_and_sold[] = {{7982, 8},     {11019, 11},  {11264, 11}, {11441, 12}, {15109, 16},
+                                                     {15360, 16},   {22502, 24},  {22528, 22}, {22731, 24}, {23028, 24},
+                                                     {24564, 24},   {24576, 24},  {46068, 48}, {81559, 80}, {81920, 80},
+                                                     {143771, 141}, {183359, 180}};
+    for (const auto& [mib, gib] : reported_and_sold) {
+        Machine machine = workstation();
+        machine.gpus.items[0].memory_mib = machine.gpus.items[1].memory_mib = mib;
+        const auto asked = [&](const char* comparison, int amount, const char* unit) {
+            return outcome(machine, ("gpu-memory" + (comparison + std::to_string(amount)) + unit).c_str());
+        };
+        EXPECT_EQ(asked(">=", gib, "GB"), Outcome::Met) << mib;
+        EXPECT_EQ(asked("==", gib, "GiB"), Outcome::Met) << mib;
+        EXPECT_EQ(asked(">", gib, "GiB"), Outcome::Unmet) << mib;
+        EXPECT_EQ(asked(">=", gib + 1, "GiB"), Outcome::Unmet) << mib;
+        EXPECT_EQ(asked(">=", mib, "MiB"), Outcome::Met) << mib;
+        EXPECT_EQ(asked(">=", mib + 1, "MiB"), Outcome::Unmet) << mib;
+    }
+}
+
+TEST(Gate, FreeMemoryIsExact) {
+    const Machine machine = workstation();
+    EXPECT_EQ(outcome(machine, "gpu-free-memory>=20GiB"), Outcome::Unmet);
     EXPECT_EQ(outcome(machine, "gpu-free-memory>=20000MiB"), Outcome::Met);
     EXPECT_EQ(outcome(machine, "gpu-free-memory>=20001MiB"), Outcome::Unmet);
 }
