@@ -47,5 +47,9 @@ else()
     # It declares NVML's structures as plain bytes, which UBSan would hold against the caller's own names for them.
     target_compile_options(fake_driver PRIVATE -fno-sanitize=function)
   endif()
-  add_dependencies(e2e_tests fake_driver)
+  add_library(dead_mount MODULE fakes/dead_mount.cpp)
+  # It runs before a sanitizer has started.
+  target_compile_options(dead_mount PRIVATE -fno-sanitize=all)
+  target_link_libraries(dead_mount PRIVATE ${CMAKE_DL_LIBS})
+  add_dependencies(e2e_tests fake_driver dead_mount)
 endif()

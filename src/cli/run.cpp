@@ -3,6 +3,8 @@
 #include "cudacheck/app/table_source.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/program_version.hpp"
+#include "cudacheck/detector/detect.hpp"
+#include "cudacheck/host/bounded_host.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "help.hpp"
 #include "parser.hpp"
@@ -80,44 +82,99 @@ const Subcommand* take_command(const std::vector<Subcommand>& commands, std::vec
     return nullptr;
 }
 
-/// `tables` belongs to the caller, since an abandoned probe may go on reading it.
-Exit dispatch(const Host& host, std::vector<std::string> words, Tables& tables) {
+/// What an abandoned probe or file call may go on using, and so must last as long as the program.
+struct Lasting {
+    std::optional<BoundedHost> host;
+    Tables tables;
+};
+
+/// These must hear signals themselves, and must not give up halfway because a disk is slow.
+bool changes_machine(const Subcommand& command) { return has(spelled("install", "download", "update"), command.name); }
+
+/// These go through so many files that a deadline for each would cost more than the work.
+bool walks_folders(const Subcommand& command) { return has(spelled("inspect", "fleet"), command.name); }
+
+/// Reading or writing a named file has no deadline, since it may be a pipe. So its file system must answer first.
+void refuse_dead_files(const Host& host, const Arguments& arguments) {
+    for (const char* option : {"--from", "--config", "--output", "--keep", "subject", "path", "snapshots"}) {
+        for (const std::string& path : arguments.values(option)) {
+            // These name standard input and a finding's page, whatever the working folder holds.
+            const auto info = path == "-" || from_name<FindingId>(path) ? FileInfo{} : host.stat(path);
+            if (!info && has(host.unanswered(), path)) {
+                throw InputError("cannot use " + info.error().message);
+            }
+        }
+    }
+}
+
+/// False, after saying so, when a file system did not answer.
+bool all_files_answered(const Host& host) {
+    const std::vector<std::string> paths = host.unanswered();
+    if (!paths.empty()) {
+        tell_user(fmt::format("went on without {}, whose file system did not answer in time", paths.front()));
+    }
+    return paths.empty();
+}
+
+Exit print_version(const Host& host, Lasting& lasting) {
+    constexpr double wait_seconds = 2;
+    continue_behind_front_process();
+    const Host& bounded = lasting.host.emplace(host, wait_seconds);
+    lasting.tables = load_tables(bounded, "");
+    all_files_answered(bounded);
+    return print(fmt::format("cudacheck {} (tables of {})\n", program_version(), lasting.tables.updated().str()));
+}
+
+Exit run_command(const Host& host, const Subcommand& command, const Arguments& arguments, Style style,
+                 Lasting& lasting) {
+    const Format format = format_of(command, arguments);
+    const std::optional<double> timeout = timeout_of(arguments);
+    const Host& bounded = lasting.host.emplace(host, timeout.value_or(DetectOptions().timeout_seconds));
+    const bool only_reports = !changes_machine(command);
+    if (only_reports) {
+        continue_behind_front_process();
+        refuse_dead_files(bounded, arguments);
+    }
+    if (command.needs_tables) {
+        lasting.tables = load_tables(bounded, arguments.value("--data-dir"));
+    }
+    style.verbose = arguments.has("--verbose");
+    const Workbench bench{only_reports && !walks_folders(command) ? bounded : host, lasting.tables};
+    Invocation invocation{arguments, bench, format, style, style, timeout};
+    invocation.style.colour = style.colour && !invocation.writes_file();
+    const Exit status = command.run(invocation);
+    // A snapshot passes no verdict, and carries what went unanswered to whoever judges it.
+    const bool is_unearned = !all_files_answered(bounded) && only_reports && command.name != "snapshot";
+    return status == Exit::Ok && is_unearned ? Exit::Undecided : status;
+}
+
+Exit dispatch(const Host& host, std::vector<std::string> words, Lasting& lasting) {
     if (!words.empty() && (words.front() == "help" || words.front() == "version")) {
         words.front().insert(0, "--");
     }
     const std::vector<Subcommand> commands = subcommands();
     const Subcommand* command = take_command(commands, words);
-    Style style = style_of(host, Stream::Output);
+    const Style style = style_of(host, Stream::Output);
     if (has(words, "--help") || has(words, "-h")) {
         return print(command != nullptr ? command_help(*command, style) : program_help(commands, style));
     }
     if (command == nullptr && (has(words, "--version") || has(words, "-V"))) {
-        tables = load_tables(host, "");
-        return print(fmt::format("cudacheck {} (tables of {})\n", program_version(), tables.updated().str()));
+        return print_version(host, lasting);
     }
     if (command == nullptr) {
         static_cast<void>(write_stream(Stream::Errors, program_help(commands, style_of(host, Stream::Errors)) + "\n"));
         throw InputError("no command given");
     }
-
-    const Arguments arguments = parse_arguments(*command, words);
-    style.verbose = arguments.has("--verbose");
-    if (command->needs_tables) {
-        tables = load_tables(host, arguments.value("--data-dir"));
-    }
-    Invocation invocation{arguments, {host, tables}, format_of(*command, arguments),
-                          style,     style,          timeout_of(arguments)};
-    invocation.style.colour = style.colour && !invocation.writes_file();
-    return command->run(invocation);
+    return run_command(host, *command, parse_arguments(*command, words), style, lasting);
 }
 
 } // namespace
 
 void run(const Host& host, const std::vector<std::string>& arguments) {
-    Tables tables;
+    Lasting lasting;
     Exit status = Exit::BadCall;
     try {
-        status = dispatch(host, arguments, tables);
+        status = dispatch(host, arguments, lasting);
     } catch (const InputError& error) {
         tell_user(error.what());
     } catch (const std::exception& error) {

@@ -1,5 +1,6 @@
 #include "probes.hpp"
 
+#include "cudacheck/detector/unanswered_files.hpp"
 #include "cudacheck/host/side_job.hpp"
 
 #include <fmt/core.h>
@@ -54,6 +55,7 @@ Machine run_probes(const std::vector<Probe>& probes, const ProbeInput& input) {
             machine.failed_probes.push_back({name, fmt::format("the probe failed: {}", error.what())});
         }
     }
+    note_unanswered_files(input.host, machine);
     if (bad_input) {
         std::rethrow_exception(bad_input);
     }

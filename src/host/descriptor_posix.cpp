@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/text.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <sys/stat.h>
@@ -54,6 +55,21 @@ Result<std::string> read_all(int descriptor, const std::string& name, std::size_
         }
     }
     return too_large();
+}
+
+void close_all_but(int kept, int lowest) {
+    for (int number = lowest; number < kept; ++number) {
+        ::close(number);
+    }
+    // Linux has `close_range` from 5.9 on, under this number on x86_64 and aarch64 alike.
+    constexpr long close_range_call = 436;
+    constexpr int usual_limit = 1024;
+    const int next = std::max(lowest, kept + 1);
+    if (::syscall(close_range_call, next, ~0U, 0) != 0) {
+        for (int number = next; number < usual_limit; ++number) {
+            ::close(number);
+        }
+    }
 }
 
 bool write_all(int descriptor, std::string_view bytes) {

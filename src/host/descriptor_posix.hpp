@@ -21,6 +21,8 @@ public:
     ~Descriptor();
 
     int get() const { return number_; }
+    /// Leaves it open, for the caller to own.
+    int release() { return std::exchange(number_, -1); }
     explicit operator bool() const { return number_ >= 0; }
 
 private:
@@ -31,6 +33,8 @@ private:
 Error last_error(const std::string& subject);
 /// To the end, since files under /proc do not know their size. More than `limit` bytes is an error.
 Result<std::string> read_all(int descriptor, const std::string& name, std::size_t limit);
+/// Closes every descriptor from `lowest` on, but `kept`. Safe after `fork` and in a signal handler.
+void close_all_but(int kept, int lowest);
 /// False, with `errno` set, when not all was written.
 bool write_all(int descriptor, std::string_view bytes);
 

@@ -83,7 +83,10 @@ HostIdentity read_identity() {
     identity.groups.assign(groups.begin(), groups.end());
     identity.groups.push_back(::getegid());
     identity.executable = own_executable();
-    identity.working_folder = real_path(".").value_or("/");
+    // Unlike `realpath`, this asks no file system, which may be dead.
+    std::array<char, PATH_MAX> folder{};
+    identity.working_folder =
+        ::getcwd(folder.data(), folder.size()) != nullptr && folder[0] == '/' ? folder.data() : "/";
     return identity;
 }
 
@@ -119,8 +122,9 @@ public:
                           : S_ISDIR(info.st_mode) ? Kind::Folder
                           : S_ISCHR(info.st_mode) ? Kind::Device
                                                   : Kind::Other;
-        return FileInfo{kind, static_cast<std::uint64_t>(info.st_size), info.st_mtime, info.st_mode & 07777U,
-                        info.st_gid};
+        return FileInfo{kind,          static_cast<std::uint64_t>(info.st_size),
+                        info.st_mtime, info.st_mode & 07777U,
+                        info.st_gid,   info.st_uid};
     }
 
     bool can(Access access, const std::string& path) const override {

@@ -8,11 +8,20 @@
 #include <unistd.h>
 
 namespace cudacheck::posix {
+namespace {
+
+/// A program that was started with a stream closed would take the pipe for that stream.
+Descriptor above_standard_streams(int number) {
+    Descriptor given(number);
+    return number > STDERR_FILENO ? std::move(given) : Descriptor(::fcntl(number, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
+}
+
+} // namespace
 
 Pipe::Pipe() {
     if (std::array<int, 2> ends{}; ::pipe2(ends.data(), O_CLOEXEC) == 0) {
-        reader = Descriptor(ends[0]);
-        writer = Descriptor(ends[1]);
+        reader = above_standard_streams(ends[0]);
+        writer = above_standard_streams(ends[1]);
     }
 }
 

@@ -2,7 +2,10 @@
 
 #include <array>
 #include <csignal>
+#include <fcntl.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 namespace cudacheck::posix {
 namespace {
@@ -19,6 +22,8 @@ void end_with(int signal) {
 } // namespace
 
 ProcessGroup::ProcessGroup(pid_t leader) : leader_(leader) {
+    // The child may not have got that far itself.
+    ::setpgid(leader, leader);
     for (std::atomic<pid_t>& slot : running_groups) {
         if (pid_t unused = 0; slot.compare_exchange_strong(unused, leader)) {
             slot_ = &slot;
@@ -33,6 +38,19 @@ ProcessGroup::~ProcessGroup() {
         *slot_ = 0;
     }
     ::waitpid(leader_, nullptr, WNOHANG);
+}
+
+void lead_new_group(const Pipe& lifeline) {
+    ::setpgid(0, 0);
+    // Whichever end closes first signals the owner of the other.
+    for (const int end : {lifeline.reader.get(), lifeline.writer.get()}) {
+        ::fcntl(end, F_SETOWN, -::getpid());
+        ::fcntl(end, F_SETSIG, SIGKILL);
+        ::fcntl(end, F_SETFL, O_ASYNC);
+    }
+    // A parent with a thread stuck in the kernel closes nothing as it dies. This signal follows the thread that
+    // forked, which outlives the child by waiting for it.
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
 void end_all_groups() {

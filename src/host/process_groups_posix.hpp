@@ -1,5 +1,7 @@
 #pragma once
 
+#include "launch_posix.hpp"
+
 #include <atomic>
 #include <sys/types.h>
 
@@ -18,6 +20,10 @@ private:
     pid_t leader_;
     std::atomic<pid_t>* slot_ = nullptr;
 };
+
+/// For a child just after `fork`: it becomes the leader of a new group, all of which the kernel kills when `lifeline`
+/// closes. The parent keeps both ends, so that happens however the parent dies.
+void lead_new_group(const Pipe& lifeline);
 
 /// Children have groups of their own, so the terminal's Ctrl-C does not reach them without this.
 void end_groups_on_signals();

@@ -6,8 +6,9 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
+#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,38 +20,41 @@ using ProcessEnding = ProcessResult::Ending;
 using posix::Descriptor;
 using posix::Pipe;
 
-/// In a process group of its own, so that its children can be ended with it.
-Result<pid_t> spawn(const Command& command, const Pipe& out, const Pipe& err) {
-    if (command.arguments.empty() || !out.writer || !err.writer) {
-        return Error{"no program, or no free file descriptor"};
-    }
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    // An empty pipe rather than /dev/null, which a bare chroot lacks.
-    const Pipe input;
-    posix_spawn_file_actions_adddup2(&actions, input.reader.get(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, out.writer.get(), STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, err.writer.get(), STDERR_FILENO);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigset_t ignored_here;
-    sigemptyset(&ignored_here);
-    sigaddset(&ignored_here, SIGPIPE);
-    posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+struct ChildPipes {
+    /// An empty pipe rather than /dev/null, which a bare chroot lacks.
+    Pipe input;
+    Pipe out;
+    Pipe err;
+    /// Carries `errno` when the program cannot be started.
+    Pipe failure;
+    Pipe lifeline;
+};
 
+/// It does not wait for the program to start, as `posix_spawn` does for ever when the file is on a dead mount.
+pid_t spawn(const Command& command, const ChildPipes& pipes) {
     std::vector<std::string> arguments = command.arguments;
     std::vector<std::string> environment = posix::environment_for(command);
-    pid_t child = 0;
-    const int failure = ::posix_spawn(&child, arguments[0].c_str(), &actions, &attributes,
-                                      posix::pointers_to(arguments).data(), posix::pointers_to(environment).data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    if (failure != 0) {
-        errno = failure;
-        return posix::last_error(arguments[0]);
+    const std::vector<char*> argument_pointers = posix::pointers_to(arguments);
+    const std::vector<char*> environment_pointers = posix::pointers_to(environment);
+    const pid_t child = ::fork();
+    if (child != 0) {
+        return child;
     }
-    return child;
+    posix::lead_new_group(pipes.lifeline);
+    std::signal(SIGPIPE, SIG_DFL);
+    ::dup2(pipes.input.reader.get(), STDIN_FILENO);
+    ::dup2(pipes.out.writer.get(), STDOUT_FILENO);
+    ::dup2(pipes.err.writer.get(), STDERR_FILENO);
+    // Stuck as it starts, it would hold other children's lifelines open.
+    posix::close_all_but(pipes.failure.writer.get(), STDERR_FILENO + 1);
+    ::execve(argument_pointers[0], argument_pointers.data(), environment_pointers.data());
+    const char reason = static_cast<char>(errno);
+    posix::write_all(pipes.failure.writer.get(), {&reason, 1});
+    ::_exit(EXIT_FAILURE);
+}
+
+ProcessResult not_started(const std::string& program) {
+    return {.ending = ProcessEnding::NotStarted, .err = posix::last_error(program).message};
 }
 
 /// Leaves the child a zombie, which keeps its group's number from being reused before the group is ended.
@@ -110,16 +114,27 @@ ProcessResult collect(pid_t child, const Command& command, std::array<pollfd, 2>
 } // namespace
 
 ProcessResult run_process(const Command& command) {
-    Pipe out;
-    Pipe err;
-    const Result<pid_t> child = spawn(command, out, err);
-    if (!child) {
-        return {.ending = ProcessEnding::NotStarted, .err = child.error().message};
+    ChildPipes pipes;
+    if (command.arguments.empty() || !pipes.input.writer || !pipes.out.writer || !pipes.err.writer ||
+        !pipes.failure.writer || !pipes.lifeline.writer) {
+        return {.ending = ProcessEnding::NotStarted, .err = "no program, or no free file descriptor"};
     }
-    const posix::ProcessGroup group(*child);
-    out.writer = Descriptor();
-    err.writer = Descriptor();
-    return collect(*child, command, {{{out.reader.get(), POLLIN, 0}, {err.reader.get(), POLLIN, 0}}});
+    const pid_t child = spawn(command, pipes);
+    if (child < 0) {
+        return not_started(command.arguments[0]);
+    }
+    const posix::ProcessGroup group(child);
+    for (Pipe* pipe : {&pipes.input, &pipes.out, &pipes.err, &pipes.failure}) {
+        pipe->writer = Descriptor();
+    }
+    ProcessResult result =
+        collect(child, command, {{{pipes.out.reader.get(), POLLIN, 0}, {pipes.err.reader.get(), POLLIN, 0}}});
+    ::fcntl(pipes.failure.reader.get(), F_SETFL, O_NONBLOCK);
+    if (unsigned char reason = 0; ::read(pipes.failure.reader.get(), &reason, 1) == 1) {
+        errno = reason;
+        return not_started(command.arguments[0]);
+    }
+    return result;
 }
 
 } // namespace cudacheck

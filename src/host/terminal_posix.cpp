@@ -1,6 +1,7 @@
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "descriptor_posix.hpp"
+#include "front_process_posix.hpp"
 #include "process_groups_posix.hpp"
 
 #include <cerrno>
@@ -43,6 +44,7 @@ std::vector<std::string> start_program(int count, char** arguments) {
 
 void end_program(int status) {
     posix::end_all_groups();
+    posix::release_front_process(status);
     std::_Exit(status);
 }
 

@@ -111,6 +111,9 @@ std::vector<std::string> start_program(int count, char** arguments) {
     return wide_arguments().value_or(std::vector<std::string>(arguments + (count > 0 ? 1 : 0), arguments + count));
 }
 
+// Ending a process here cancels the calls that its threads are stuck in.
+void continue_behind_front_process() {}
+
 void end_program(int status) {
     // ExitProcess would run the clean-up of a driver DLL, which can hang. Children end as their jobs close.
     TerminateProcess(GetCurrentProcess(), static_cast<UINT>(status));

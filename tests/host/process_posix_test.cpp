@@ -43,6 +43,12 @@ TEST(Process, LastWordsSpareTheWaitForItsExit) {
             .succeeded());
 }
 
+TEST(Process, SaysWhyAProgramCannotStart) {
+    const Scratch scratch;
+    EXPECT_THAT(run_process({.arguments = {scratch.file("text")}, .timeout_seconds = 120}).problem(),
+                ::testing::AllOf(::testing::HasSubstr("could not be started"), ::testing::HasSubstr("denied")));
+}
+
 TEST(Process, ChangesTheEnvironment) {
     const Command command{.arguments = {"/bin/sh", "-c", "echo $A.${HOME-unset}"},
                           .environment = {{"A", "1"}, {"HOME", std::nullopt}}};

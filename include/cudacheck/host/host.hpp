@@ -24,6 +24,7 @@ struct FileInfo {
     // POSIX only.
     unsigned mode = 0;
     unsigned group = 0;
+    unsigned owner = 0;
 };
 
 enum class Access { Read, ReadWrite, Execute };
@@ -71,6 +72,8 @@ public:
     virtual Result<std::vector<std::string>> entries(const std::string& folder) const = 0;
     /// The absolute path with every link resolved.
     virtual Result<std::string> resolve(const std::string& path) const = 0;
+    /// The paths whose file system has not answered in time. Only a `BoundedHost` knows of any.
+    virtual std::vector<std::string> unanswered() const { return {}; }
 
     /// Runs a program that only reports, with no input. It and its children are ended at the deadline.
     virtual ProcessResult run(const Command& command) const = 0;

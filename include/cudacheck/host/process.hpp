@@ -34,7 +34,8 @@ struct ProcessResult {
     std::string problem() const;
 };
 
-/// Runs a program with no input and captures its output. It and its children are ended at the deadline.
+/// Runs a program with no input and captures its output. It and its children are ended at the deadline, or when this
+/// program dies.
 ProcessResult run_process(const Command& command);
 
 } // namespace cudacheck

@@ -22,6 +22,9 @@ struct TerminalInfo {
 
 /// Sets the standard streams up, and gives the arguments after the program's name in UTF-8.
 std::vector<std::string> start_program(int count, char** arguments);
+/// Goes on in a child process, while this one only waits for its exit status: `end_program` then ends the program
+/// even with a thread stuck in the kernel. Signals end it at once. Call it before any thread is started.
+void continue_behind_front_process();
 /// Ends every child and then the program, without waiting for a probe that is stuck.
 [[noreturn]] void end_program(int status);
 TerminalInfo terminal_info(Stream stream);
