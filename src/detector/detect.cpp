@@ -30,6 +30,7 @@ Machine detect(const Host& host, const Tables& tables, const DetectOptions& opti
         probes.push_back({"Device Manager", windows::look_at_devices});
         probes.push_back({"Visual Studio", windows::look_at_visual_studio});
     } else {
+        probes.push_back({"programs on PATH", probe_login});
         probes.push_back({"devices", probe_devices});
         probes.push_back({"kernel", probe_kernel});
         probes.push_back({"kernel log", probe_kernel_log});

@@ -107,6 +107,8 @@ Fact<bool> fabric_manager_runs(const Host& host) {
 
 } // namespace
 
+bool bus_shows_gpu(const Host& host) { return !read_bus(host).gpus.items.empty(); }
+
 Observation probe_devices(const ProbeInput& input) {
     const Host& host = input.host;
     const Bus bus = read_bus(host);

@@ -129,7 +129,7 @@ DriverAnswer ask_child(const ProbeInput& input, std::string_view task) {
     for (const ChildLine& line : child_lines(result.out)) {
         read_line(line, answer);
     }
-    const bool is_nvml = task == child_task::nvml;
+    const bool is_nvml = task == child_task::nvml || task == child_task::nvml_library;
     if (result.ending == ProcessResult::Ending::NotStarted) {
         answer.call.message = "cudacheck " + result.problem();
     } else if (!result.succeeded() && answer.call.outcome == Outcome::NotTried) {

@@ -22,6 +22,9 @@ struct DriverAnswer {
 /// and nothing fails, or if the child cannot be started.
 DriverAnswer ask_child(const ProbeInput& input, std::string_view task);
 
+constexpr const char* no_nvidia_smi = "nvidia-smi was not found";
+std::optional<std::string> find_nvidia_smi(const Host& host);
+
 /// Asks nvidia-smi in as many ways as it takes. The call is `NoLibrary` where there is no nvidia-smi.
 DriverAnswer ask_nvidia_smi(const ProbeInput& input);
 

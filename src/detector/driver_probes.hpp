@@ -7,6 +7,10 @@ namespace cudacheck {
 
 /// `uname -r`
 std::string running_kernel(const Host& host);
+bool in_container(const Host& host);
+/// Their GPUs work without the Linux driver's kernel module.
+bool is_wsl_or_jetson(const Host& host);
+bool bus_shows_gpu(const Host& host);
 /// The Linux driver version in the name of the file that a library link leads to.
 std::optional<Version> driver_library_version(const Host& host, const std::string& path);
 /// Whether a package of the driver holds its kernel modules or their sources.
@@ -19,6 +23,8 @@ bool is_cuda_variable(std::string_view name);
 Observation probe_system(const ProbeInput& input);
 
 // These are for Linux only.
+/// What follows from the programs on `PATH`. It stands apart, so that a dead entry there costs no other fact.
+Observation probe_login(const ProbeInput& input);
 /// The GPUs on the PCI bus, their device files, and NVSwitches.
 Observation probe_devices(const ProbeInput& input);
 /// The driver's kernel modules, and what can keep them from loading.

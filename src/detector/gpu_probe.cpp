@@ -1,5 +1,6 @@
 #include "cudacheck/core/driver_codes.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/module_state.hpp"
 #include "cudacheck/host/child_tasks.hpp"
 #include "driver_answer.hpp"
 #include "driver_probes.hpp"
@@ -104,9 +105,28 @@ void adopt_cuda_devices(const std::vector<Gpu>& devices, Machine& machine) {
     }
 }
 
+/// Only sees which tools are there. A call that is held back has a code only where its failure is certain.
+Observation hold_calls_back(const ProbeInput& input) {
+    const DriverCall held{Outcome::NotTried,
+                          programs_can_load_module(input.host) ? std::nullopt
+                                                               : std::optional<int>(nvml_code::driver_not_loaded),
+                          "its kernel module is not loaded, and asking it would try to load that"};
+    const DriverCall library = ask_child(input, child_task::nvml_library).call;
+    const DriverCall nvml = library.outcome == Outcome::NotTried ? held : library;
+    const DriverCall smi =
+        find_nvidia_smi(input.host) ? held : DriverCall{Outcome::NoLibrary, std::nullopt, no_nvidia_smi};
+    return [nvml, smi](Machine& machine) {
+        machine.driver.nvml = nvml;
+        machine.driver.nvidia_smi = smi;
+    };
+}
+
 } // namespace
 
 Observation probe_gpu_list(const ProbeInput& input) {
+    if (asking_would_load_module(input.host)) {
+        return hold_calls_back(input);
+    }
     const DriverAnswer nvml = ask_child(input, child_task::nvml);
     // nvidia-smi would hang as NVML did.
     const bool settled = nvml.call.outcome == Outcome::Succeeded || nvml.call.outcome == Outcome::TimedOut;
@@ -120,8 +140,8 @@ Observation probe_gpu_list(const ProbeInput& input) {
 }
 
 Observation probe_cuda_driver(const ProbeInput& input) {
-    const DriverAnswer answer =
-        ask_child(input, input.options.quick ? child_task::cuda_version : child_task::cuda_init);
+    const bool only_version = input.options.quick || asking_would_load_module(input.host);
+    const DriverAnswer answer = ask_child(input, only_version ? child_task::cuda_version : child_task::cuda_init);
     return [answer, library = describe_library(input.host, answer)](Machine& machine) {
         Driver& driver = machine.driver;
         driver.cuda_init = answer.call;

@@ -1,4 +1,5 @@
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/module_state.hpp"
 #include "driver_probes.hpp"
 #include "small_files.hpp"
 #include "system_text.hpp"
@@ -8,18 +9,6 @@ namespace {
 
 constexpr const char* modules_folder = "/lib/modules";
 constexpr const char* dkms_folder = "/var/lib/dkms";
-
-Fact<bool> is_loaded(const Host& host, const std::string& module) {
-    if (host.exists("/sys/module/" + module)) {
-        return true;
-    }
-    const auto list = host.read("/proc/modules");
-    if (list && contains("\n" + *list, "\n" + module + " ")) {
-        return true;
-    }
-    const bool visible = list || !host.children("/sys/module").empty();
-    return visible ? Fact<bool>(false) : Fact<bool>::unobserved("the kernel's modules cannot be seen from here");
-}
 
 /// "nvidia", or as Debian renames it: "nvidia-current", "nvidia-current-open", "nvidia-tesla-470", "nvidia_384".
 bool names_main_module(std::string_view name) {
@@ -177,14 +166,14 @@ void read_obstacles(const ProbeInput& input, const std::string& running_folder, 
     kernel.reboot_pending = read_reboot_pending(input.host, running_folder);
 }
 
-Kernel read_kernel(const ProbeInput& input, bool has_banner) {
+Kernel read_kernel(const ProbeInput& input) {
     const Host& host = input.host;
     const std::string running = running_kernel(host);
     const std::string running_folder = join_path(modules_folder, running);
     Kernel kernel;
-    kernel.module_loaded = has_banner ? Fact<bool>(true) : is_loaded(host, "nvidia");
-    kernel.uvm_loaded = is_loaded(host, "nvidia_uvm");
-    kernel.nouveau_active = is_loaded(host, "nouveau");
+    kernel.module_loaded = is_driver_module_loaded(host);
+    kernel.uvm_loaded = is_module_loaded(host, "nvidia_uvm");
+    kernel.nouveau_active = is_module_loaded(host, "nouveau");
     kernel.modules = read_module_files(host, running, kernel.module_loaded.is(true));
     if (host.is_folder(running_folder)) {
         kernel.headers_installed = host.exists(running_folder + "/build/Makefile");
@@ -204,7 +193,7 @@ Observation probe_kernel(const ProbeInput& input) {
     const Host& host = input.host;
     const auto banner = parse_module_banner(text_of(host, "/proc/driver/nvidia/version"));
     const auto version = banner ? banner->version : Version::parse(text_of(host, "/sys/module/nvidia/version"));
-    return [kernel = read_kernel(input, banner.has_value()), banner, version](Machine& machine) {
+    return [kernel = read_kernel(input), banner, version](Machine& machine) {
         // WSL's kernel has no part in the driver.
         if (machine.system.wsl != Wsl::None) {
             return;

@@ -1,6 +1,7 @@
 #include "cudacheck/core/driver_codes.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/host/may_run.hpp"
 #include "driver_answer.hpp"
 #include "nvidia_smi_text.hpp"
 #include "windows_places.hpp"
@@ -11,23 +12,6 @@ namespace cudacheck {
 namespace {
 
 using Outcome = DriverCall::Outcome;
-
-std::optional<std::string> find_nvidia_smi(const Host& host) {
-    // Under WSL a Linux driver's nvidia-smi may come first on PATH, and cannot work.
-    if (const char* wsl = "/usr/lib/wsl/lib/nvidia-smi"; !host.is_windows() && host.is_file(wsl)) {
-        return wsl;
-    }
-    if (auto found = host.which("nvidia-smi")) {
-        return found;
-    }
-    std::vector<std::string> places = {"/usr/local/nvidia/bin/nvidia-smi"};
-    if (host.is_windows()) {
-        places = {join_path(windows::system32(host), "nvidia-smi.exe"),
-                  join_path(windows::program_files(host), "NVIDIA Corporation/NVSMI/nvidia-smi.exe")};
-    }
-    const std::string* found = find_first(places, [&](const std::string& path) { return host.is_file(path); });
-    return found != nullptr ? std::optional(*found) : std::nullopt;
-}
 
 /// Several questions to one nvidia-smi, under one deadline.
 class Interview {
@@ -93,10 +77,28 @@ private:
 
 } // namespace
 
+std::optional<std::string> find_nvidia_smi(const Host& host) {
+    const auto is_usable = [&](const std::string& path) { return host.is_file(path) && may_run(host, path); };
+    // Under WSL a Linux driver's nvidia-smi may come first on PATH, and cannot work.
+    if (const char* wsl = "/usr/lib/wsl/lib/nvidia-smi"; !host.is_windows() && is_usable(wsl)) {
+        return wsl;
+    }
+    if (auto found = host.which("nvidia-smi")) {
+        return found;
+    }
+    std::vector<std::string> places = {"/usr/local/nvidia/bin/nvidia-smi"};
+    if (host.is_windows()) {
+        places = {join_path(windows::system32(host), "nvidia-smi.exe"),
+                  join_path(windows::program_files(host), "NVIDIA Corporation/NVSMI/nvidia-smi.exe")};
+    }
+    const std::string* found = find_first(places, is_usable);
+    return found != nullptr ? std::optional(*found) : std::nullopt;
+}
+
 DriverAnswer ask_nvidia_smi(const ProbeInput& input) {
     const auto program = find_nvidia_smi(input.host);
     if (!program) {
-        return {{Outcome::NoLibrary, std::nullopt, "nvidia-smi was not found"}};
+        return {{Outcome::NoLibrary, std::nullopt, no_nvidia_smi}};
     }
     Interview smi(input, *program);
     const auto lacks = [&](auto missing) { return smi.report().gpus.empty() || any_of(smi.report().gpus, missing); };

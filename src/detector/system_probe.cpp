@@ -49,19 +49,6 @@ bool any_on_path(const Host& host, std::initializer_list<const char*> programs) 
     return any_of(programs, [&](const char* program) { return host.which(program).has_value(); });
 }
 
-bool in_container(const Host& host) {
-    if (any_exists(host, {"/.dockerenv", "/run/.containerenv", "/.singularity.d"}) ||
-        any_set(host, {"KUBERNETES_SERVICE_HOST", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER", "ENROOT_PID"})) {
-        return true;
-    }
-    // systemd counts WSL as a container.
-    if (const std::string manager = text_of(host, "/run/systemd/container"); !manager.empty()) {
-        return manager != "wsl";
-    }
-    const std::string groups = text_of(host, "/proc/1/cgroup");
-    return contains(groups, "/docker/") || contains(groups, "/kubepods") || contains(groups, "/lxc/");
-}
-
 Wsl wsl_version(const Host& host, const std::string& kernel) {
     const Wsl named = wsl_of_kernel(kernel);
     // A kernel of the user's own making need not say so.
@@ -113,18 +100,32 @@ void read_linux(const Host& host, System& system) {
     system.container = in_container(host);
     system.immutable = any_exists(host, {"/run/ostree-booted", "/etc/NIXOS"}) || system.id == "nixos";
     system.laptop = is_laptop(host);
-    system.login_node = any_on_path(host, {"sbatch", "qsub", "bsub"}) &&
-                        !any_set(host, {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID"});
     system.jetson = jetson_release(host);
 
     User& user = system.user;
-    user.can_become_root = can_become_root(host, system.login_node);
     user.under_sudo = user.is_root && host.variable("SUDO_USER").value_or("root") != "root";
     user.home = host.variable("HOME").value_or("");
     user.shell = file_name(host.variable("SHELL").value_or(""));
 }
 
 } // namespace
+
+bool in_container(const Host& host) {
+    if (any_exists(host, {"/.dockerenv", "/run/.containerenv", "/.singularity.d"}) ||
+        any_set(host, {"KUBERNETES_SERVICE_HOST", "APPTAINER_CONTAINER", "SINGULARITY_CONTAINER", "ENROOT_PID"})) {
+        return true;
+    }
+    // systemd counts WSL as a container.
+    if (const std::string manager = text_of(host, "/run/systemd/container"); !manager.empty()) {
+        return manager != "wsl";
+    }
+    const std::string groups = text_of(host, "/proc/1/cgroup");
+    return contains(groups, "/docker/") || contains(groups, "/kubepods") || contains(groups, "/lxc/");
+}
+
+bool is_wsl_or_jetson(const Host& host) {
+    return wsl_version(host, running_kernel(host)) != Wsl::None || !jetson_release(host).is_absent();
+}
 
 bool is_cuda_variable(std::string_view name) {
     return std::find(std::begin(cuda_variables), std::end(cuda_variables), name) != std::end(cuda_variables);
@@ -133,6 +134,16 @@ bool is_cuda_variable(std::string_view name) {
 std::string running_kernel(const Host& host) {
     const std::string release = text_of(host, "/proc/sys/kernel/osrelease");
     return release.empty() ? host.identity().kernel : printable(release);
+}
+
+Observation probe_login(const ProbeInput& input) {
+    const Host& host = input.host;
+    const bool login_node = any_on_path(host, {"sbatch", "qsub", "bsub"}) &&
+                            !any_set(host, {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "JOB_ID"});
+    return [login_node, becomes_root = can_become_root(host, login_node)](Machine& machine) {
+        machine.system.login_node = login_node;
+        machine.system.user.can_become_root = becomes_root;
+    };
 }
 
 Observation probe_system(const ProbeInput& input) {

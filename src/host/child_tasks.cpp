@@ -17,8 +17,11 @@ struct Task {
     void (*run)(const std::vector<std::string>& arguments);
 };
 
+void only_load_nvml(const std::vector<std::string>& /*arguments*/) { static_cast<void>(child::load_nvml()); }
+
 constexpr Task tasks[] = {
     {child_task::nvml, child::query_nvml},
+    {child_task::nvml_library, only_load_nvml},
     {child_task::cuda_version, child::query_cuda_version},
     {child_task::cuda_init, child::query_cuda_devices},
     {child_task::add_vectors, child::add_vectors},

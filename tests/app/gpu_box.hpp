@@ -124,6 +124,9 @@ protected:
     Findings findings;
 
     ProcessResult child(const std::string& task) const {
+        if (task == "nvml-library") {
+            return reporting(nvml.starts_with("no-library") ? nvml : "library libnvidia-ml.so.1");
+        }
         return reporting(task == "nvml" ? nvml : task == "cuda-init" ? cuda + "\n" + cuda_init : cuda);
     }
 

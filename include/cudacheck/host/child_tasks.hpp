@@ -14,6 +14,8 @@ namespace cudacheck {
 namespace child_task {
 /// Lists the GPUs through NVML.
 constexpr std::string_view nvml = "nvml";
+/// Loads NVML's library and calls nothing.
+constexpr std::string_view nvml_library = "nvml-library";
 /// Loads the CUDA driver library and asks for its version.
 constexpr std::string_view cuda_version = "cuda-version";
 /// The same, then `cuInit` and the list of devices.
