@@ -5,6 +5,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/nvcc.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/host/may_run.hpp"
 
 #include <utility>
 
@@ -45,6 +46,18 @@ std::optional<std::string> program_for_nvcc(const Host& host, const std::string&
     const std::string beside = nvcc ? join_path(parent_path(*nvcc), name) : "";
     // Debian's own wrappers there pick a compiler that its toolkit accepts.
     return nvcc && host.is_file(beside) ? beside : host.which(name);
+}
+
+/// A compiler beside nvcc counts as chosen when a variable names that toolkit, or it is a link to one that is chosen.
+bool may_run_compiler(const Host& host, const std::string& path) {
+    const std::string root = parent_path(parent_path(path));
+    const auto names_root = [&](std::string_view variable) {
+        return host.resolve(host.variable(variable).value_or("")).value_or("") == root;
+    };
+    const std::string real = host.resolve(path).value_or(path);
+    const auto is_part_of_name = [&](std::string_view word) { return contains(file_name(real), word); };
+    return may_run(host, path) || any_of(toolkit_root_variables, names_root) ||
+           (any_of(spelled("gcc", "g++", "clang"), is_part_of_name) && may_run(host, real));
 }
 
 ProcessResult run(const ProbeInput& input, std::vector<std::string> arguments) {
@@ -127,7 +140,13 @@ Sighting look(const ProbeInput& input, const std::string& variable, const std::s
     Sighting seen;
     std::vector<Compiler>& compilers = seen.compilers;
     if (const auto path = program_for_nvcc(input.host, chosen)) {
-        compilers.push_back(question_compiler(input, *path, seen.problem));
+        if (contains(chosen, "/") || may_run_compiler(input.host, *path)) {
+            compilers.push_back(question_compiler(input, *path, seen.problem));
+        } else {
+            compilers.push_back(
+                {.kind = contains(chosen, "clang") ? CompilerKind::Clang : CompilerKind::Gcc, .path = *path});
+            seen.problem = *path + " was not run, since it is neither on PATH nor named by CUDA_HOME";
+        }
         compilers.back().is_default = true;
         compilers.back().chosen_by = variable;
     }

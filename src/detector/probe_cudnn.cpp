@@ -15,8 +15,6 @@
 namespace cudacheck {
 namespace {
 
-constexpr auto cudnn_root_variables = spelled("CUDNN_PATH", "CUDNN_HOME", "CUDNN_ROOT");
-
 CudnnPlace place_at(const Host& host, const std::string& root) {
     return {header_folders_of(host, root), library_folders_of(host, root), std::nullopt,
             environment_origin(host, root)};

@@ -1,11 +1,13 @@
-#include "installed_packages.hpp"
 #include "library_search.hpp"
+#include "python_environment.hpp"
 #include "software_probes.hpp"
 #include "toolchain_text.hpp"
 #include "toolkit_sightings.hpp"
+#include "toolkit_version.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/chosen_programs.hpp"
 #include "cudacheck/tables/name_pattern.hpp"
 
 #include <fmt/core.h>
@@ -15,13 +17,13 @@ namespace {
 
 constexpr std::size_t longest_answer = std::size_t{64} << 10U;
 
-/// Runs each nvcc until one uses up the probe's time.
+/// Runs each nvcc that may be run, until one uses up the probe's time.
 class NvccQuestioner {
 public:
-    explicit NvccQuestioner(const ProbeInput& input) : input_(input) {}
+    explicit NvccQuestioner(const ProbeInput& input) : input_(input), python_(locate_python_on_disk(input)) {}
 
     void ask(Toolkit& toolkit) {
-        if (toolkit.nvcc.empty() || out_of_time_) {
+        if (out_of_time_ || !may_run_nvcc(input_.host, toolkit, python_)) {
             return;
         }
         const ProcessResult banner = run(toolkit.nvcc, "--version");
@@ -45,6 +47,7 @@ private:
     }
 
     const ProbeInput& input_;
+    std::optional<PythonEnvironment> python_;
     bool out_of_time_ = false;
 };
 
@@ -62,18 +65,6 @@ std::optional<Version> read_runtime(const Host& host, Toolkit& toolkit) {
                                                         : *after(name, ".so."));
     }
     return std::nullopt;
-}
-
-std::optional<Version> recorded_version(const Host& host, const Toolkit& toolkit) {
-    if (toolkit.origin == Origin::Conda) {
-        const auto records = read_conda_packages(host, host.is_windows() ? parent_path(toolkit.path) : toolkit.path);
-        const Package* runtime = find_first(records, [](const Package& record) {
-            return record.name == "cudatoolkit" || record.name == "cuda-cudart";
-        });
-        return runtime != nullptr ? std::optional(runtime->version) : std::nullopt;
-    }
-    const auto version = parse_version_json(host.read(join_path(toolkit.path, "version.json")).value_or(""));
-    return version ? version : parse_version_txt(host.read(join_path(toolkit.path, "version.txt")).value_or(""));
 }
 
 std::optional<CompilerLimits> read_limits(const Host& host, const std::string& root) {
@@ -127,8 +118,7 @@ void read_files(const Host& host, Toolkit& toolkit) {
     toolkit.origin = environment_origin(host, toolkit.path);
     const auto runtime = read_runtime(host, toolkit);
     if (!toolkit.version) {
-        const auto recorded = recorded_version(host, toolkit);
-        toolkit.version = recorded ? recorded : runtime;
+        toolkit.version = version_in_files(host, toolkit, runtime);
     }
     if (toolkit.origin == Origin::Unknown) {
         toolkit.origin = system_origin(host, toolkit);

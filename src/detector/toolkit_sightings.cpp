@@ -3,6 +3,7 @@
 #include "library_search.hpp"
 #include "python_environment.hpp"
 #include "usual_places.hpp"
+#include "windows_places.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
@@ -12,7 +13,6 @@ namespace {
 
 constexpr std::size_t longest_script = 16384;
 constexpr int most_wrappers = 5;
-constexpr auto root_variables = spelled("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT");
 /// Debian spreads its toolkit over `/usr`, and keeps the real nvcc and a skeleton root in these.
 constexpr auto debian_folders = spelled("/usr/lib/nvidia-cuda-toolkit", "/usr/lib/cuda");
 
@@ -51,6 +51,11 @@ std::optional<std::string> real_nvcc(const Host& host, std::string path) {
 
 std::optional<std::string> nvcc_in(const Host& host, const std::string& folder) {
     return real_nvcc(host, join_path(folder, host.is_windows() ? "nvcc.exe" : "nvcc"));
+}
+
+std::optional<std::string> nvcc_for_cmake(const Host& host) {
+    const std::string compiler = host.variable("CUDACXX").value_or("");
+    return file_name(compiler).starts_with("nvcc") ? real_nvcc(host, compiler) : std::nullopt;
 }
 
 /// The root above a toolkit's `bin` or library folder.
@@ -142,13 +147,12 @@ void follow_variables(const Host& host, Sightings& sightings) {
             is_first = false;
         }
     }
-    for (const std::string_view name : root_variables) {
+    for (const std::string_view name : toolkit_root_variables) {
         if (const std::string root = host.variable(name).value_or(""); is_absolute_path(root)) {
             sightings.add_root(root, name);
         }
     }
-    const std::string compiler = host.variable("CUDACXX").value_or("");
-    if (const auto nvcc = file_name(compiler).starts_with("nvcc") ? real_nvcc(host, compiler) : std::nullopt) {
+    if (const auto nvcc = nvcc_for_cmake(host)) {
         sightings.add_nvcc(*nvcc, "CUDACXX");
     }
     for (const std::string& folder : host.search_path("LD_LIBRARY_PATH")) {
@@ -191,6 +195,28 @@ std::optional<std::string> active_nvcc(const Host& host) {
         }
     }
     return std::nullopt;
+}
+
+std::vector<std::string> named_nvccs(const Host& host) {
+    std::vector<std::string> folders = host.search_path("PATH");
+    for (const std::string_view name : toolkit_root_variables) {
+        if (const std::string root = host.variable(name).value_or(""); is_absolute_path(root)) {
+            folders.push_back(join_path(root, "bin"));
+        }
+    }
+    for (const std::string& root : windows::roots_in_versioned_variables(host)) {
+        folders.push_back(join_path(root, "bin"));
+    }
+    std::vector<std::string> nvccs;
+    for (const std::string& folder : folders) {
+        if (const auto nvcc = nvcc_in(host, folder)) {
+            nvccs.push_back(*nvcc);
+        }
+    }
+    if (const auto nvcc = nvcc_for_cmake(host)) {
+        nvccs.push_back(*nvcc);
+    }
+    return nvccs;
 }
 
 bool is_wrapper_script(const Host& host, const std::string& path) { return !script_text(host, path).empty(); }

@@ -8,12 +8,18 @@
 
 namespace cudacheck {
 
+constexpr auto toolkit_root_variables = spelled("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT");
+constexpr auto cudnn_root_variables = spelled("CUDNN_PATH", "CUDNN_HOME", "CUDNN_ROOT");
+
 /// Every toolkit that the environment, the usual places and the Python environment lead to, each once and the
 /// active one first. It runs nothing, and sets only `path`, `nvcc`, `active` and `named_by`.
 std::vector<Toolkit> sight_toolkits(const ProbeInput& input);
 
 /// The compiler behind `nvcc` on `PATH`, with links and wrapper scripts followed.
 std::optional<std::string> active_nvcc(const Host& host);
+
+/// The same for every nvcc that is on `PATH` or that a variable names, itself or by its toolkit.
+std::vector<std::string> named_nvccs(const Host& host);
 
 /// Whether it is a script that hands its arguments on to another program.
 bool is_wrapper_script(const Host& host, const std::string& path);

@@ -95,6 +95,18 @@ Inventory<std::string> stored_path(const Host& host) {
     return folders;
 }
 
+std::vector<std::string> roots_in_versioned_variables(const Host& host) {
+    std::vector<std::string> roots;
+    for (int major = 8; major < 30; ++major) {
+        for (int minor = 0; minor < 10; ++minor) {
+            if (const auto folder = host.variable(fmt::format("CUDA_PATH_V{}_{}", major, minor))) {
+                roots.push_back(normal_path(*folder));
+            }
+        }
+    }
+    return roots;
+}
+
 std::vector<std::string> toolkit_roots(const Host& host) {
     std::vector<std::string> roots =
         host.children(join_path(program_files(host), "NVIDIA GPU Computing Toolkit/CUDA"), "v");
@@ -103,14 +115,7 @@ std::vector<std::string> toolkit_roots(const Host& host) {
             roots.push_back(normal_path(*folder));
         }
     }
-    // Each installer leaves a variable of its own, such as CUDA_PATH_V12_1.
-    for (int major = 8; major < 30; ++major) {
-        for (int minor = 0; minor < 10; ++minor) {
-            if (const auto folder = host.variable(fmt::format("CUDA_PATH_V{}_{}", major, minor))) {
-                roots.push_back(normal_path(*folder));
-            }
-        }
-    }
+    append(roots, roots_in_versioned_variables(host));
     if (const Fact<std::string> chosen = stored_variable(host, "CUDA_PATH"); chosen.is_present()) {
         roots.push_back(normal_path(*chosen));
     }

@@ -191,6 +191,8 @@ TEST_F(WindowsProbes, ToolkitsComeFromTheDefaultFolderTheRegistryAndTheirVariabl
     add(usual, "13.0");
     host.file(usual + R"(\bin\x64\cudart64_13.dll)");
     add(R"(D:\CUDA\v12.1)", "12.1");
+    // No variable names it, so its nvcc is only read.
+    host.file(R"(D:\CUDA\v12.1\version.json)", R"({"cuda_nvcc": {"version": "12.1.66"}})");
     add(R"(E:\CUDA\v11.8)", "11.8");
     host.registry(R"(HKLM\SOFTWARE\NVIDIA Corporation\GPU Computing Toolkit\CUDA\v12.1)", "InstallDir",
                   R"(D:\CUDA\v12.1\)");
@@ -199,7 +201,7 @@ TEST_F(WindowsProbes, ToolkitsComeFromTheDefaultFolderTheRegistryAndTheirVariabl
     const std::vector<Toolkit> toolkits = look().toolkits.items;
     ASSERT_EQ(toolkits.size(), 3U);
     EXPECT_TRUE(toolkits[0].active && toolkits[0].loadable.is(false) && toolkits[0].has_msbuild_files.is(false));
-    EXPECT_EQ(toolkits[1].version, v("12.1.1"));
+    EXPECT_EQ(toolkits[1].version, v("12.1.66"));
     EXPECT_EQ(toolkits[2].version, v("11.8.1"));
 }
 
