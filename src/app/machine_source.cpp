@@ -146,6 +146,8 @@ SourcedMachine named_machine(const Workbench& bench, const MachineSource& source
                              : fresh_machine(source, bench.tables);
 }
 
+} // namespace
+
 void override_facts(Machine& machine, const MachineSource& source, const Tables& tables) {
     if (!source.arch.empty()) {
         machine.system.arch = arch_named(source.arch);
@@ -178,8 +180,6 @@ void override_facts(Machine& machine, const MachineSource& source, const Tables&
         }
     }
 }
-
-} // namespace
 
 SourcedMachine load_machine(const Workbench& bench, const MachineSource& source) {
     // A mistyped value is refused before the slow work of looking.

@@ -1,8 +1,12 @@
 #include "cudacheck/app/preflight.hpp"
 
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/detector/unanswered_files.hpp"
 #include "cudacheck/matrix/solver.hpp"
 #include "cudacheck/tables/frameworks.hpp"
 #include "fixes.hpp"
+
+#include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
@@ -21,15 +25,43 @@ void forget_this_machines_hardware(Machine& machine, const MachineSource& source
     }
 }
 
-} // namespace
-
-Diagnosis preflight(const Workbench& bench, const PreflightInput& input) {
-    Gate gate = input.gate;
-    gate.for_target = !input.source.gpus.empty() || !input.source.driver.empty();
-    Machine machine = load_machine(bench, input.source).machine;
-    if (gate.for_target) {
-        forget_this_machines_hardware(machine, input.source);
+void notify(const PreflightInput& input, const std::string& message) {
+    if (input.on_notice) {
+        input.on_notice(message);
     }
+}
+
+/// A file that was only found waives no fault of this machine's GPUs or driver, and nothing that could not be judged.
+std::vector<FindingId> found_waivers(const Workbench& bench, const PreflightInput& input, const Gate& gate,
+                                     const Machine& machine) {
+    std::vector<FindingId> ids = input.found.ignored;
+    if (ids.empty()) {
+        return ids;
+    }
+    for (const Finding& finding : judge(gate, machine, bench.tables, bench.host.today()).findings) {
+        const bool is_own_fault = !gate.for_target && finding.severity == Severity::Error &&
+                                  has(std::array{Area::System, Area::Gpu, Area::Driver}, finding.area);
+        if ((!is_own_fault && !finding.undecided) || is_waived(finding, gate.ignored)) {
+            continue;
+        }
+        for (const FindingId id : {finding.id, finding.caused_by.value_or(finding.id)}) {
+            if (std::erase(ids, id) > 0) {
+                notify(input, fmt::format("{} is ignored only with --ignore or --config", name_of(id)));
+            }
+        }
+    }
+    return ids;
+}
+
+/// `machine` has the target of `source` in it already.
+Diagnosis judge_machine(const Workbench& bench, const PreflightInput& input, const MachineSource& source,
+                        Machine machine) {
+    Gate gate = input.gate;
+    gate.for_target = !source.gpus.empty() || !source.driver.empty();
+    if (gate.for_target) {
+        forget_this_machines_hardware(machine, source);
+    }
+    append(gate.ignored, found_waivers(bench, input, gate, machine));
     GateVerdict verdict = judge(gate, machine, bench.tables, bench.host.today());
     Diagnosis diagnosis = conclude(bench, std::move(machine), std::move(verdict.findings), gate.ignored);
     if (gate.for_target) {
@@ -37,6 +69,54 @@ Diagnosis preflight(const Workbench& bench, const PreflightInput& input) {
     }
     diagnosis.requirements = std::move(verdict.results);
     return diagnosis;
+}
+
+/// As where an image is built: there is nothing here that a target could hide.
+bool has_no_gpu_or_driver(const Machine& machine) {
+    return machine.gpus.items.empty() && machine.driver.version.is_absent();
+}
+
+bool passes(const Diagnosis& diagnosis, bool strict) {
+    return diagnosis.status == Status::Ok || (diagnosis.status == Status::Warning && !strict);
+}
+
+} // namespace
+
+Diagnosis preflight(const Workbench& bench, const PreflightInput& input) {
+    const FoundSettings& found = input.found;
+    if (!found.file.empty()) {
+        notify(input, "using " + found.file);
+    }
+    if (found.quick && !input.source.detect.quick) {
+        notify(input, "starting CUDA is skipped only with --quick or --config");
+    }
+    Machine machine = load_machine(bench, input.source).machine;
+    if (!input.source.from.empty()) {
+        // A project file that did not answer may ask for more.
+        note_unanswered_files(bench.host, machine);
+    }
+    if (found.gpus.empty() && found.driver.empty()) {
+        return judge_machine(bench, input, input.source, machine);
+    }
+
+    const MachineSource target{.gpus = found.gpus, .driver = found.driver};
+    Machine aimed = machine;
+    override_facts(aimed, target, bench.tables);
+    if (has_no_gpu_or_driver(machine)) {
+        notify(input, "there is no GPU or driver here, so its target is judged");
+        return judge_machine(bench, input, target, aimed);
+    }
+    Diagnosis own = judge_machine(bench, input, input.source, machine);
+    if (!passes(own, input.strict)) {
+        notify(input, "this machine is judged before its target; for the target alone, name the file with --config");
+        return own;
+    }
+    Diagnosis of_target = judge_machine(bench, input, target, aimed);
+    if (passes(of_target, input.strict)) {
+        return own;
+    }
+    notify(input, "this machine passes, and the report is on its target");
+    return of_target;
 }
 
 std::string matching_torch_index(const Workbench& bench, const Machine& machine) {

@@ -13,7 +13,7 @@ namespace {
 constexpr int newest_format = 1;
 constexpr std::size_t largest_file = std::size_t{1} << 20U;
 
-/// Anyone may have left a file in a folder such as /tmp, and `python` names a program to run.
+/// Anyone may have left a file in a folder such as /tmp.
 bool is_shared_folder(const Host& host, const std::string& folder) {
     constexpr unsigned sticky_and_world_writable = 01002;
     const auto info = host.stat(folder);
@@ -23,8 +23,11 @@ bool is_shared_folder(const Host& host, const std::string& folder) {
 std::string nearest_project_file(const Host& host) {
     for (std::string folder = host.identity().working_folder;; folder = parent_path(folder)) {
         std::string path = join_path(folder, "cudacheck.json");
-        if (!host.stat(path).not_found() &&
-            (folder == host.identity().working_folder || !is_shared_folder(host, folder))) {
+        const bool is_there = !host.stat(path).not_found();
+        if (has(host.unanswered(), path)) {
+            return "";
+        }
+        if (is_there && (folder == host.identity().working_folder || !is_shared_folder(host, folder))) {
             return path;
         }
         if (parent_path(folder) == folder) {
@@ -46,18 +49,19 @@ void for_each_text(const JsonField& field, Read read) {
     }
 }
 
-void read_target(const JsonField& target, MachineSource& source) {
+/// The flags win over the file.
+void read_target(const JsonField& target, std::vector<std::string>& named_gpus, std::string& driver) {
     std::vector<std::string> gpus;
     for (const auto& [key, field] : target.members()) {
         if (key == "gpu") {
             for_each_text(field, [&](const std::string& text) { gpus.push_back(text); });
         } else if (key == "driver") {
-            source.driver = source.driver.empty() ? field.string() : source.driver;
+            driver = driver.empty() ? field.string() : driver;
         } else {
             reject_name("key of the target", key, {"gpu", "driver"});
         }
     }
-    source.gpus = source.gpus.empty() ? gpus : source.gpus;
+    named_gpus = named_gpus.empty() ? gpus : named_gpus;
 }
 
 /// A path starts at the file's folder or at `~`. A bare name that is nothing there is left to be found on `PATH`.
@@ -82,6 +86,8 @@ std::string python_path(const Host& host, const std::string& folder, const std::
 void read_member(const Host& host, std::string_view key, const JsonField& field, const std::string& folder,
                  PreflightInput& input) {
     MachineSource& source = input.source;
+    FoundSettings& found = input.found;
+    const bool was_named = found.file.empty();
     if (key == "require") {
         for_each_text(field,
                       [&](const std::string& text) { input.gate.requirements.push_back(Requirement::parse(text)); });
@@ -91,15 +97,20 @@ void read_member(const Host& host, std::string_view key, const JsonField& field,
         });
     } else if (key == "ignore") {
         for_each_text(field, [&](const std::string& text) {
-            input.gate.ignored.push_back(require_name<FindingId>("finding", text));
+            (was_named ? input.gate.ignored : found.ignored).push_back(require_name<FindingId>("finding", text));
         });
     } else if (key == "target") {
-        read_target(field, source);
+        // Whoever gives half of a target by a flag is asking about the target.
+        const bool is_wanted = was_named || !source.gpus.empty() || !source.driver.empty();
+        read_target(field, is_wanted ? source.gpus : found.gpus, is_wanted ? source.driver : found.driver);
     } else if (key == "python") {
-        const std::string python = python_path(host, folder, field.string());
-        source.detect.python = source.detect.python.empty() ? python : source.detect.python;
+        if (const std::string& name = field.string(); source.detect.python.empty()) {
+            source.detect.python = python_path(host, folder, name);
+            source.detect.python_only_found = !was_named;
+        }
     } else if (key == "quick") {
-        source.detect.quick = field.boolean() || source.detect.quick;
+        bool& quick = was_named ? source.detect.quick : found.quick;
+        quick = field.boolean() || quick;
     } else if (key == "strict") {
         input.strict = field.boolean() || input.strict;
     } else if (!has(spelled("format", "schema", "$schema"), key)) {
@@ -131,6 +142,7 @@ void add_project_file(const Host& host, const std::string& path, PreflightInput&
     if (file.empty()) {
         return;
     }
+    input.found.file = path.empty() ? file : "";
     const Result<std::string> bytes =
         path.empty() ? host.read_up_to(file, largest_file) : read_input(file, largest_file);
     if (!bytes) {

@@ -10,6 +10,7 @@ Exit run_preflight(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     PreflightInput input{
         source_of(invocation), {requirements_of(invocation), ignored_of(invocation)}, arguments.has("--strict")};
+    input.on_notice = tell_user;
     add_project_file(invocation.bench.host, arguments.value("--config"), input);
     return report_diagnosis(preflight(invocation.bench, input), invocation, input.strict);
 }

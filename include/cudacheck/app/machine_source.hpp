@@ -34,6 +34,9 @@ Gpu describe_gpu(std::string_view text, const Tables& tables);
 /// The driver that a `--driver` value names: a version, a branch, or "none". Throws an `InputError`.
 Driver describe_driver(std::string_view text, const Tables& tables);
 
+/// Puts the single facts that `source` names in the place of the machine's own. Throws an `InputError`.
+void override_facts(Machine& machine, const MachineSource& source, const Tables& tables);
+
 /// Throws an `InputError` for a value that means nothing or a file that cannot be read.
 SourcedMachine load_machine(const Workbench& bench, const MachineSource& source);
 

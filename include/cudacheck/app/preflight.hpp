@@ -4,14 +4,29 @@
 #include "cudacheck/app/machine_source.hpp"
 #include "cudacheck/matrix/requirements.hpp"
 
+#include <functional>
 #include <string>
+#include <vector>
 
 namespace cudacheck {
+
+/// What a `cudacheck.json` asks that could hide a fault, when the file was found and not named.
+struct FoundSettings {
+    /// Empty when no file was found.
+    std::string file;
+    std::vector<std::string> gpus;
+    std::string driver;
+    std::vector<FindingId> ignored;
+    bool quick = false;
+};
 
 struct PreflightInput {
     MachineSource source;
     Gate gate;
     bool strict = false;
+    FoundSettings found;
+    /// Told which file was found, and which of its settings were not followed.
+    std::function<void(std::string_view)> on_notice;
 };
 
 /// Adds a project's `cudacheck.json` to what the flags gave: the file at `path`, or without one the nearest from the
