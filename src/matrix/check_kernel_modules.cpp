@@ -85,6 +85,14 @@ std::optional<Finding> obstacle(const Machine& machine) {
     return std::nullopt;
 }
 
+/// The probes held their calls back, programs have the right to load the module, and no attempt is known to have
+/// failed.
+bool may_load_on_first_use(const Machine& machine) {
+    const DriverCall& nvml = machine.driver.nvml;
+    return machine.was_probed() && nvml.outcome == DriverCall::Outcome::NotTried && !nvml.code &&
+           machine.kernel.messages.empty();
+}
+
 void explain_not_loaded(const Machine& machine, Finding& finding) {
     const Kernel& kernel = machine.kernel;
     if (!machine.system.owns_modules()) {
@@ -110,6 +118,12 @@ void explain_not_loaded(const Machine& machine, Finding& finding) {
                 "Secure Boot is on: if loading it ends in \"Key was rejected\", that is the cause.");
         }
         finding.remedies = {RepairDriver{DriverRepair::LoadModule}};
+        if (may_load_on_first_use(machine)) {
+            finding.evidence.emplace_back("The first CUDA program will try to load it, as is usual on a server; "
+                                          "cudacheck loads nothing, so whether that works is open.");
+            finding.severity = Severity::Warning;
+            finding.undecided = true;
+        }
     }
 }
 

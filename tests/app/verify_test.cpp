@@ -69,6 +69,25 @@ private:
     }
 };
 
+TEST_F(Verify, RunsNoToolkitOrCudnnThatWasOnlyFound) {
+    host.set("PATH", "/usr/bin");
+    host.unset("LD_LIBRARY_PATH");
+    host.info("/usr/local/cuda-12.8").owner = 1001;
+    EXPECT_THAT(rungs(), ElementsAre("Driver passed", "Toolkit skipped", "cuDNN skipped", "PyTorch passed"));
+    EXPECT_EQ(result.diagnosis.status, Status::Undecided);
+    EXPECT_THAT(nvcc_arguments, IsEmpty());
+}
+
+TEST_F(Verify, LoadsNoKernelModule) {
+    unload();
+    EXPECT_EQ(rungs().at(0), "Driver failed");
+    EXPECT_THAT(causes(), Contains(FindingId::DriverNotLoaded));
+    host.id.is_root = true;
+    EXPECT_EQ(rungs().at(0), "Driver skipped");
+    EXPECT_EQ(result.diagnosis.status, Status::Undecided);
+    EXPECT_FALSE(any_of(host.commands(), [](const Command& command) { return has(command.arguments, "add-vectors"); }));
+}
+
 TEST_F(Verify, AllFourRungsPassOnAWorkingMachine) {
     EXPECT_THAT(rungs(), ElementsAre("Driver passed", "Toolkit passed", "cuDNN passed", "PyTorch passed"));
     EXPECT_EQ(result.diagnosis.status, Status::Ok);

@@ -102,7 +102,7 @@ bool is_settled(const Finding& finding, const std::vector<Rung>& rungs) {
     }
     const bool is_wide = finding.area <= Area::Driver || (finding.area == Area::Framework && !finding.framework);
     return any_of(rungs, [&](const Rung& rung) {
-        const bool has_no_gpu = rung.kind == Kind::Driver && rung.outcome == Rung::Outcome::Skipped;
+        const bool has_no_gpu = rung.kind == Kind::Driver && rung.outcome == Rung::Outcome::Skipped && !rung.cause;
         return concerns(finding, rung) && (rung.outcome == Rung::Outcome::Failed || has_no_gpu ||
                                            (rung.outcome == Rung::Outcome::Passed && !is_wide));
     });
@@ -119,7 +119,9 @@ Findings open_questions(const Site& site, const std::vector<Rung>& rungs) {
                                (finding.id == FindingId::PythonBroken || finding.id == FindingId::PackageDamaged);
         return !is_broken && (!finding.undecided || is_settled(finding, rungs));
     });
-    const auto was_not_run = [](const Rung& rung) { return rung.outcome == Rung::Outcome::Skipped && rung.cause; };
+    const auto was_not_run = [](const Rung& rung) {
+        return rung.outcome == Rung::Outcome::Skipped && rung.cause == FindingId::ProbeFailed;
+    };
     if (const auto last = std::find_if(rungs.rbegin(), rungs.rend(), was_not_run); last != rungs.rend()) {
         findings.push_back(only_found(site.machine, *last));
     }

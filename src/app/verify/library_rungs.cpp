@@ -1,5 +1,6 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/chosen_programs.hpp"
 #include "cudacheck/detector/cudnn_number.hpp"
 #include "cudacheck/host/child_tasks.hpp"
 #include "rungs.hpp"
@@ -84,12 +85,15 @@ const Cudnn* cudnn_to_try(const Machine& machine) {
     return best;
 }
 
+std::string cudnn_file(const Host& host, const Cudnn& cudnn) {
+    const int major = cudnn.library_version->major();
+    return join_path(cudnn.path,
+                     host.is_windows() ? fmt::format("cudnn64_{}.dll", major) : fmt::format("libcudnn.so.{}", major));
+}
+
 Command cudnn_command(const Site& site, const Cudnn& cudnn) {
     const Host& host = site.bench.host;
-    const int major = cudnn.library_version->major();
-    const std::string name =
-        host.is_windows() ? fmt::format("cudnn64_{}.dll", major) : fmt::format("libcudnn.so.{}", major);
-    std::vector<std::string> task{std::string(child_task::cudnn), join_path(cudnn.path, name)};
+    std::vector<std::string> task{std::string(child_task::cudnn), cudnn_file(host, cudnn)};
     if (site.gpu_works()) {
         task.emplace_back("create");
     }
@@ -130,9 +134,7 @@ Rung try_cudnn(const Site& site) {
     if (cudnn == nullptr) {
         return {Kind::Cudnn, Outcome::Skipped, "no cuDNN library was found"};
     }
-    // A wheel's folder may be a link to anywhere.
-    if (!cudnn->loadable.is(true) &&
-        site.was_only_found(cudnn->origin == Origin::Pip ? site.machine.python->prefix : cudnn->path)) {
+    if (!may_load_cudnn(site.bench.host, cudnn_file(site.bench.host, *cudnn), site.machine.python.value())) {
         return not_run(Kind::Cudnn, "the cuDNN in " + cudnn->path);
     }
     ProcessResult result = site.bench.host.run(cudnn_command(site, *cudnn));

@@ -31,17 +31,6 @@ std::string telling_line(std::string_view output) {
 
 } // namespace
 
-bool Site::was_only_found(const std::string& path) const {
-    if (!machine.python.is_present() || machine.python->was_chosen()) {
-        return false;
-    }
-    std::vector<std::string> folders = machine.python->site_folders;
-    folders.push_back(machine.python->prefix);
-    return any_of(folders, [&](const std::string& folder) {
-        return is_inside(path, folder) || is_inside(path, bench.host.resolve(folder).value_or(folder));
-    });
-}
-
 Command Site::slow_command(std::vector<std::string> arguments) const {
     return {.arguments = std::move(arguments), .timeout_seconds = options.timeout_seconds.value_or(slow_seconds)};
 }

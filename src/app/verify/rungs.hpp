@@ -24,8 +24,6 @@ struct Site {
     const Result<std::string>& scratch;
 
     bool gpu_works() const { return driver.rung.outcome == Rung::Outcome::Passed; }
-    /// Whether a file lies in a Python environment that was merely found, and so must not be run or loaded.
-    bool was_only_found(const std::string& path) const;
     /// A command with the deadline of compilers and frameworks, whose first start can take minutes.
     Command slow_command(std::vector<std::string> arguments) const;
     /// Writes a file into the temporary folder, and gives its path.

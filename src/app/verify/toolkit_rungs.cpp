@@ -1,5 +1,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/chosen_programs.hpp"
+#include "cudacheck/host/may_run.hpp"
 #include "cudacheck/matrix/rules.hpp"
 #include "cudacheck/matrix/toolkit_in_use.hpp"
 #include "rungs.hpp"
@@ -28,7 +30,8 @@ const Compiler* msvc_for(const Site& site, const Toolkit& toolkit) {
         return nullptr;
     }
     return find_first(site.machine.compilers, [&](const Compiler& one) {
-        return one.kind == CompilerKind::Msvc && may_accept(toolkit, one, site.bench.tables);
+        return one.kind == CompilerKind::Msvc && may_accept(toolkit, one, site.bench.tables) &&
+               may_run(site.bench.host, one.path);
     });
 }
 
@@ -63,7 +66,7 @@ Rung try_toolkit(const Site& site) {
     if (toolkit == nullptr) {
         return {Kind::Toolkit, site.options.needs.toolkit ? Outcome::Failed : Outcome::Skipped, "no nvcc was found"};
     }
-    if (!toolkit->active && toolkit->named_by.empty() && site.was_only_found(toolkit->nvcc)) {
+    if (!may_run_nvcc(site.bench.host, *toolkit, site.machine.python.value())) {
         return not_run(Kind::Toolkit, toolkit->nvcc);
     }
     const auto source = site.write(sample::source_name, sample::source());
@@ -106,6 +109,12 @@ Rung try_msbuild(const Site& site) {
         return can_build(one) && has(one.cuda_integrations, toolkit->version->series());
     });
     studio = studio != nullptr ? studio : find_first(studios, can_build);
+    if (!may_run_nvcc(site.bench.host, *toolkit, site.machine.python.value())) {
+        return not_run(Kind::Msbuild, toolkit->nvcc);
+    }
+    if (!may_run(site.bench.host, msbuild_of(*studio))) {
+        return not_run(Kind::Msbuild, msbuild_of(*studio));
+    }
     const auto project =
         site.write("vector_add.vcxproj", sample::msbuild_project(*toolkit->version, targets_for(site, *toolkit)));
     if (!project) {

@@ -1,6 +1,8 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/module_state.hpp"
 #include "cudacheck/host/side_job.hpp"
+#include "cudacheck/matrix/checks.hpp"
 #include "rungs.hpp"
 #include "sample.hpp"
 
@@ -78,6 +80,11 @@ std::vector<Framework> frameworks_to_try(const Machine& machine, const Needs& ne
     return frameworks;
 }
 
+bool awaits_first_use(const Workbench& bench, const Machine& machine) {
+    return any_of(check({machine, Needs{}, bench.tables, bench.host.today()}),
+                  [](const Finding& finding) { return finding.id == FindingId::DriverNotLoaded && finding.undecided; });
+}
+
 /// One at a time, so that the GPU holds one context of ours at most.
 std::vector<Rung> climb(const Site& site) {
     std::vector<Rung> rungs{site.driver.rung};
@@ -121,7 +128,10 @@ Verification verify(const Workbench& bench, WritableHost& disk, const VerifyOpti
     quick.quick = true;
     SideJob<Machine> looking([&] { return detect(bench.host, bench.tables, quick); });
     const Stopwatch watch;
-    DriverRung driver = try_driver(bench.host, options);
+    const bool would_load = asking_would_load_module(bench.host);
+    DriverRung driver = would_load
+                            ? DriverRung{{Rung::Kind::Driver, Rung::Outcome::Failed, "its kernel module is not loaded"}}
+                            : try_driver(bench.host, options);
     driver.rung.seconds = watch.seconds();
     Machine machine = looking.get();
     if (driver.rung.outcome == Rung::Outcome::Failed || !machine.driver.answers()) {
@@ -132,6 +142,10 @@ Verification verify(const Workbench& bench, WritableHost& disk, const VerifyOpti
     }
     if (driver.rung.outcome == Rung::Outcome::Failed && options.allow_no_gpu && machine.gpus.is_known_empty()) {
         driver.rung = {Rung::Kind::Driver, Rung::Outcome::Skipped, "this machine has no NVIDIA GPU"};
+    }
+    if (would_load && awaits_first_use(bench, machine)) {
+        driver.rung.outcome = Rung::Outcome::Skipped;
+        driver.rung.cause = FindingId::DriverNotLoaded;
     }
     if (!options.keep.empty()) {
         keep_sample(disk, options.keep, driver.capabilities);
