@@ -2,9 +2,9 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/paste.hpp"
+#include "cudacheck/detector/secrets.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/matrix/symptoms.hpp"
-#include "cudacheck/detector/secrets.hpp"
 
 namespace cudacheck {
 

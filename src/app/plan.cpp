@@ -52,9 +52,10 @@ void mend_the_rest(Plan& plan, const Needs& needs, const Workbench& bench) {
     const Selection& selection = *plan.solution.selection;
     const Machine after = apply(plan.machine, selection, bench.tables);
     for (const Finding& finding : check({after, needs, bench.tables, bench.host.today()})) {
-        const bool is_planned = (!finding.framework && (finding.area != Area::Framework || !selection.frameworks.empty())) || any_of(selection.frameworks, [&](const FrameworkChoice& choice) {
-            return choice.framework == finding.framework;
-        });
+        const bool is_planned =
+            (!finding.framework && (finding.area != Area::Framework || !selection.frameworks.empty())) ||
+            any_of(selection.frameworks,
+                   [&](const FrameworkChoice& choice) { return choice.framework == finding.framework; });
         const bool is_jetpacks =
             finding.id == FindingId::DriverMissing && selection.driver.action == DriverChoice::Action::Keep;
         if (finding.severity != Severity::Error || finding.caused_by || !is_planned || is_jetpacks ||

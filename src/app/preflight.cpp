@@ -1,12 +1,9 @@
 #include "cudacheck/app/preflight.hpp"
 
-#include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/unanswered_files.hpp"
 #include "cudacheck/matrix/solver.hpp"
 #include "cudacheck/tables/frameworks.hpp"
 #include "fixes.hpp"
-
-#include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
@@ -31,28 +28,6 @@ void notify(const PreflightInput& input, const std::string& message) {
     }
 }
 
-/// A file that was only found waives no fault of this machine's GPUs or driver, and nothing that could not be judged.
-std::vector<FindingId> found_waivers(const Workbench& bench, const PreflightInput& input, const Gate& gate,
-                                     const Machine& machine) {
-    std::vector<FindingId> ids = input.found.ignored;
-    if (ids.empty()) {
-        return ids;
-    }
-    for (const Finding& finding : judge(gate, machine, bench.tables, bench.host.today()).findings) {
-        const bool is_own_fault = !gate.for_target && finding.severity == Severity::Error &&
-                                  has(std::array{Area::System, Area::Gpu, Area::Driver}, finding.area);
-        if ((!is_own_fault && !finding.undecided) || is_waived(finding, gate.ignored)) {
-            continue;
-        }
-        for (const FindingId id : {finding.id, finding.caused_by.value_or(finding.id)}) {
-            if (std::erase(ids, id) > 0) {
-                notify(input, fmt::format("{} is ignored only with --ignore or --config", name_of(id)));
-            }
-        }
-    }
-    return ids;
-}
-
 /// `machine` has the target of `source` in it already.
 Diagnosis judge_machine(const Workbench& bench, const PreflightInput& input, const MachineSource& source,
                         Machine machine) {
@@ -61,7 +36,7 @@ Diagnosis judge_machine(const Workbench& bench, const PreflightInput& input, con
     if (gate.for_target) {
         forget_this_machines_hardware(machine, source);
     }
-    append(gate.ignored, found_waivers(bench, input, gate, machine));
+
     GateVerdict verdict = judge(gate, machine, bench.tables, bench.host.today());
     Diagnosis diagnosis = conclude(bench, std::move(machine), std::move(verdict.findings), gate.ignored);
     if (gate.for_target) {
@@ -88,9 +63,7 @@ Diagnosis preflight(const Workbench& bench, const PreflightInput& input) {
     if (!found.file.empty()) {
         notify(input, "using " + found.file);
     }
-    if (found.quick && !input.source.detect.quick) {
-        notify(input, "starting CUDA is skipped only with --quick or --config");
-    }
+
     Machine machine = load_machine(bench, input.source).machine;
     if (!input.source.from.empty()) {
         // A project file that did not answer may ask for more.

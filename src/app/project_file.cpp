@@ -97,7 +97,7 @@ void read_member(const Host& host, std::string_view key, const JsonField& field,
         });
     } else if (key == "ignore") {
         for_each_text(field, [&](const std::string& text) {
-            (was_named ? input.gate.ignored : found.ignored).push_back(require_name<FindingId>("finding", text));
+            input.gate.ignored.push_back(require_name<FindingId>("finding", text));
         });
     } else if (key == "target") {
         // Whoever gives half of a target by a flag is asking about the target.
@@ -109,8 +109,7 @@ void read_member(const Host& host, std::string_view key, const JsonField& field,
             source.detect.python_only_found = !was_named;
         }
     } else if (key == "quick") {
-        bool& quick = was_named ? source.detect.quick : found.quick;
-        quick = field.boolean() || quick;
+        source.detect.quick = field.boolean() || source.detect.quick;
     } else if (key == "strict") {
         input.strict = field.boolean() || input.strict;
     } else if (!has(spelled("format", "schema", "$schema"), key)) {

@@ -27,32 +27,29 @@ void tell_user(std::string_view message) {
 }
 
 void Invocation::check_output() const {
-    const std::string output = arguments.value("--output");
-    const Host& host = bench.host;
     if (!writes_file()) {
         return;
     }
+    const std::string output = arguments.value("--output");
+    const Host& host = bench.host;
     std::vector<std::string> inputs{"-", host.identity().executable};
-    for (const auto& [name, values] : arguments.given) {
-        for (const std::string& value : name == "--output" ? std::vector<std::string>() : values) {
-            inputs.push_back(value);
-            // A command reads what is in a folder that it is given, unless that is a place to write to.
-            if (name != "--dir" && name != "--prefix" && name != "--python") {
-                append(inputs, host.children(value));
-            }
+    for (const std::string_view option : file_options) {
+        for (const std::string& path : arguments.values(option)) {
+            inputs.push_back(path);
+            append(inputs, host.children(path));
         }
     }
     const auto disk = make_native_writable_host();
-    const bool is_project_file = file_name(output) == "cudacheck.json" && host.exists(output);
-    if (is_project_file ||
-        any_of(inputs, [&](const std::string& input) { return disk->is_same_file(input, output); })) {
-        throw InputError(
-            fmt::format("{} is one of cudacheck's inputs, and is not overwritten; give -o another file", output));
+    const auto is_output = [&](const std::string& input) {
+        return input == output || ((input == "-" || host.exists(input)) && disk->is_same_file(input, output));
+    };
+    // `preflight` reads the nearest project file without being told to.
+    if (any_of(inputs, is_output) || (file_name(output) == "cudacheck.json" && host.exists(output))) {
+        throw InputError(fmt::format("{} is also an input, and is not overwritten; give -o another file", output));
     }
 }
 
 void Invocation::emit(std::string_view report) const {
-    check_output();
     const Result<Done> written = writes_file() ? make_native_writable_host()->write(arguments.value("--output"), report)
                                                : write_stream(Stream::Output, report);
     if (!written) {

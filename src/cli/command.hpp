@@ -41,6 +41,10 @@ struct Arguments {
     std::vector<std::string> values(std::string_view name) const;
 };
 
+/// The options besides `--output` whose values name files, or folders of them.
+inline constexpr auto file_options =
+    spelled("--from", "--config", "--data-dir", "--export", "--keep", "subject", "path", "snapshots");
+
 /// One run of a command, with the options that all commands share already read.
 struct Invocation {
     const Arguments& arguments;

@@ -96,7 +96,9 @@ bool walks_folders(const Subcommand& command) { return has(spelled("inspect", "f
 
 /// Reading or writing a named file has no deadline, since it may be a pipe. So its file system must answer first.
 void refuse_dead_files(const Host& host, const Arguments& arguments) {
-    for (const char* option : {"--from", "--config", "--output", "--keep", "subject", "path", "snapshots"}) {
+    std::vector<std::string_view> options{"--output"};
+    options.insert(options.end(), file_options.begin(), file_options.end());
+    for (const std::string_view option : options) {
         for (const std::string& path : arguments.values(option)) {
             // These name standard input and a finding's page, whatever the working folder holds.
             const auto info = path == "-" || from_name<FindingId>(path) ? FileInfo{} : host.stat(path);
@@ -142,6 +144,7 @@ Exit run_command(const Host& host, const Subcommand& command, const Arguments& a
     const Workbench bench{only_reports && !walks_folders(command) ? bounded : host, lasting.tables};
     Invocation invocation{arguments, bench, format, style, style, timeout};
     invocation.style.colour = style.colour && !invocation.writes_file();
+    invocation.check_output();
     const Exit status = command.run(invocation);
     // A snapshot passes no verdict, and carries what went unanswered to whoever judges it.
     const bool is_unearned = !all_files_answered(bounded) && only_reports && command.name != "snapshot";

@@ -77,7 +77,8 @@ HostIdentity read_identity() {
     ::confstr(_CS_GNU_LIBC_VERSION, libc.data(), libc.size());
     identity.glibc = Version::parse_leading(after(libc.data(), "glibc ").value_or(""));
 #endif
-    identity.is_root = ::geteuid() == 0;
+    identity.user = ::geteuid();
+    identity.is_root = identity.user == 0;
     std::vector<gid_t> groups(static_cast<std::size_t>(std::max(::getgroups(0, nullptr), 0)));
     groups.resize(static_cast<std::size_t>(std::max(::getgroups(static_cast<int>(groups.size()), groups.data()), 0)));
     identity.groups.assign(groups.begin(), groups.end());

@@ -136,8 +136,9 @@ std::string plan_text(const Plan& plan, const Style& style) {
     }
     if (selection && plan.steps.empty()) {
         // A paste shows too little for more than that.
-const bool is_paste = plan.machine.source == Machine::Source::Paste;
-page.end_line().paragraph(is_paste ? "Nothing to install." : "Nothing to do: all of it is in place.", 0, Colour::Green);
+        const bool is_paste = plan.machine.source == Machine::Source::Paste;
+        page.end_line().paragraph(is_paste ? "Nothing to install." : "Nothing to do: all of it is in place.", 0,
+                                  Colour::Green);
     }
     return page.str();
 }

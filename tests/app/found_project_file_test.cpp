@@ -45,22 +45,6 @@ TEST_F(FoundProjectFile, TargetStandsInWhereThereIsNoGpuOrDriver) {
     EXPECT_EQ(status_with(a100), Status::Ok);
 }
 
-TEST_F(FoundProjectFile, IgnoreWaivesAWarningAndNoFaultOfTheDriver) {
-    host.remove(in_modules("build"));
-    EXPECT_EQ(status_with(""), Status::Warning);
-    EXPECT_EQ(status_with(R"("ignore": "kernel-headers-missing")"), Status::Ok);
-    cuda_init = "hang";
-    EXPECT_EQ(status_with(R"("ignore": ["driver-unresponsive", "requirement-unmet"])"), Status::Undecided);
-    unload();
-    EXPECT_EQ(status_with(R"("ignore": ["driver-not-loaded", "requirement-unmet"])"), Status::Error);
-    EXPECT_EQ(status_with("", {.gate = {.ignored = {FindingId::DriverNotLoaded}}}), Status::Ok);
-}
-
-TEST_F(FoundProjectFile, QuickDoesNotHideACudaThatFailsToStart) {
-    cuda_init = "error 999 unknown error";
-    EXPECT_EQ(status_with(R"("quick": true)"), Status::Error);
-}
-
 TEST_F(FoundProjectFile, PythonIsNeverRun) {
     host.program("/home/tools/python", "");
     status_with(R"("python": "tools/python")");

@@ -136,9 +136,8 @@ TEST_F(Redaction, AStepThatCannotNameItsPythonSaysToActivateIt) {
     FakeEnvironment(host, "/home/kim/thesis/.venv").torch("2.11.0", "cpu");
     for (const Diagnosis& diagnosis : {diagnosed(replayed()), public_diagnosis(bench(), diagnosed(live()))}) {
         EXPECT_THAT(text_of(diagnosis), HasSubstr("\npython -m pip install"));
-        for (const Step& step : diagnosis.findings.at(0).fix) {
-            EXPECT_TRUE(step.manual || step.note.starts_with("First activate")) << step.title;
-        }
+        const Step& first = diagnosis.findings.at(0).fix.at(0);
+        EXPECT_TRUE(first.manual && first.title.starts_with("First activate")) << first.title;
     }
 }
 

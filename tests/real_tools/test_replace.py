@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import unittest
 
 from lab import NEW, OLD, PROGRAM, SITE, Lab, companion, helper, torch, wheel
 
@@ -182,6 +183,12 @@ class UvProject(Lab):
                 self.assertEqual(self.contents(self.project), before)
         self.expect(0, *self.command)
         self.assertEqual(self.torch_in(self.project / ".venv"), NEW)
+
+    @unittest.skipUnless(os.geteuid() == 0, "only root can give a folder away")
+    def test_another_users_project_is_changed_only_when_it_is_named(self):
+        os.chown(self.project / ".venv", 12345, 12345)
+        self.assertIn("name it with --python", " ".join(self.expect(1, *self.install(), cwd=self.project).split()))
+        self.assertEqual(self.torch_in(self.project / ".venv"), OLD)
 
     def test_a_login_stays_out_of_the_project(self):
         self.index.logins["whl"] = "builder:hunter2"

@@ -10,14 +10,12 @@
 
 namespace cudacheck {
 
-/// What a `cudacheck.json` asks that could hide a fault, when the file was found and not named.
+/// The target of a `cudacheck.json` that was found and not named, which must not hide a fault of this machine.
 struct FoundSettings {
     /// Empty when no file was found.
     std::string file;
     std::vector<std::string> gpus;
     std::string driver;
-    std::vector<FindingId> ignored;
-    bool quick = false;
 };
 
 struct PreflightInput {
@@ -25,7 +23,7 @@ struct PreflightInput {
     Gate gate;
     bool strict = false;
     FoundSettings found;
-    /// Told which file was found, and which of its settings were not followed.
+    /// Told which file was found, and what became of its target.
     std::function<void(std::string_view)> on_notice;
 };
 

@@ -42,6 +42,8 @@ struct HostIdentity {
     /// This program's file.
     std::string executable;
     std::string working_folder;
+    /// POSIX only.
+    unsigned user = 0;
 };
 
 /// A device as Windows' Device Manager knows it.

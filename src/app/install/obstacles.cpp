@@ -27,6 +27,21 @@ std::string lack_of_rights(const Host& host, const Journal& journal) {
     return "";
 }
 
+/// Steps run the environment's interpreter, and anyone may leave a project in a folder above this one.
+std::string strangers_environment(const Host& host, const Plan& plan) {
+    const Fact<PythonEnvironment>& python = plan.machine.python;
+    if (!python.is_present() || python->was_chosen() || !plan.solution.selection ||
+        plan.solution.selection->frameworks.empty()) {
+        return "";
+    }
+    const auto info = host.stat(python->prefix);
+    return info && info->owner == host.identity().user
+               ? ""
+               : fmt::format(
+                     "The environment {} was only found, and is not yours. If you trust it, name it with --python.",
+                     python->prefix);
+}
+
 bool is_in_desktop(const Host& host) {
     const auto is_set = [&](const char* name) { return !host.variable(name).value_or("").empty(); };
     return !is_set("SSH_CONNECTION") && (is_set("DISPLAY") || is_set("WAYLAND_DISPLAY"));
@@ -53,6 +68,9 @@ std::string install_obstacle(const Host& host, const WritableHost& disk, const I
     const Journal& journal = installation.journal;
     if (std::string lack = lack_of_rights(host, journal); !lack.empty()) {
         return lack;
+    }
+    if (std::string stranger = strangers_environment(host, installation.plan); !stranger.empty()) {
+        return stranger;
     }
     if (demands::last_step_with(journal.steps, &Step::stops_desktop) > journal.finished && is_in_desktop(host)) {
         return std::string(demands::stops_own_desktop);
