@@ -4,6 +4,8 @@
 #include "cudacheck/core/path.hpp"
 #include "install/state.hpp"
 
+#include <fmt/core.h>
+
 namespace cudacheck {
 namespace {
 
@@ -22,6 +24,12 @@ std::string settled_prefix(const PlanInput& input, const Host& host) {
     const std::string& prefix = input.options.prefix;
     if (prefix != printable(prefix)) {
         throw InputError("--prefix holds a control character or broken UTF-8");
+    }
+    const std::optional<Method> method = input.request.method;
+    if (!prefix.empty() && method && !has(std::array{Method::Archive, Method::Runfile, Method::Conda}, *method) &&
+        environment_in(prefix, input).empty()) {
+        throw InputError(fmt::format("--method {} chooses its own folder; --prefix goes with archive, runfile or conda",
+                                     name_of(*method)));
     }
     if (prefix.empty() || is_absolute_path(prefix) || prefix.starts_with('~')) {
         return prefix;

@@ -43,7 +43,9 @@ def shared_pip():
     folder = tempfile.TemporaryDirectory()
     atexit.register(folder.cleanup)
     bundled = os.path.join(os.path.dirname(ensurepip.__file__), "_bundled")
-    with zipfile.ZipFile((glob.glob(bundled + "/pip-*.whl") or glob.glob("/usr/share/python-wheels/pip-*.whl"))[0]) as pip:
+    with zipfile.ZipFile(
+        (glob.glob(bundled + "/pip-*.whl") or glob.glob("/usr/share/python-wheels/pip-*.whl"))[0]
+    ) as pip:
         pip.extractall(folder.name)
     Path(folder.name, "pip/__main__.py").write_text(PIP_MAIN)
     return folder

@@ -38,7 +38,9 @@ class Archives(Lab):
 
     def table(self, name, product, **rows):
         root = f"https://developer.download.nvidia.com/compute/{product}/redist"
-        self.write(f"data/{name}", json.dumps({"format": 1, "updated": "2026-12-25", "sources": {}, "root": root, **rows}))
+        self.write(
+            f"data/{name}", json.dumps({"format": 1, "updated": "2026-12-25", "sources": {}, "root": root, **rows})
+        )
 
     def run_install(self, *flags):
         """Gives undo.txt. The stand-in nvcc compiles nothing, so the verification may fail."""
@@ -55,6 +57,9 @@ class Archives(Lab):
             self.assertIn("holds files that are not", self.expect(2, PROGRAM, *command, "--cuda", "12.6", *self.flags))
         self.assertIn("holds files that are not", self.expect(1, "sh", "plan.sh", "--yes", "--skip-checks"))
         self.assertEqual(list(self.contents(self.prefix)), ["bin/nvcc"])
+
+    def test_a_prefix_is_refused_where_it_would_be_ignored(self):
+        self.assertIn("its own folder", self.expect(2, PROGRAM, "plan", "--method", "apt", *self.flags))
 
     def test_a_prefix_takes_the_same_version_again_and_no_other(self):
         self.run_install("--cuda", "12.6")

@@ -132,7 +132,9 @@ class Replacing:
         self.variables["PATH"] = f"{self.env}/bin:{self.variables['PATH']}"
         self.expect(0, *self.install("--prefix", self.home / "new"))
         self.assertEqual(self.torch_in(self.home / "new"), NEW)
-        self.assertEqual(self.plan(*self.wanted(), "--prefix", self.home / "new")["selection"]["frameworks"][0]["installed"], True)
+        self.assertEqual(
+            self.plan(*self.wanted(), "--prefix", self.home / "new")["selection"]["frameworks"][0]["installed"], True
+        )
         self.write("taken/notes.txt", "mine")
         self.assertIn("holds files that are not", self.expect(2, *self.install("--prefix", self.home / "taken")))
         self.assertEqual(os.listdir(self.home / "taken"), ["notes.txt"])
@@ -192,6 +194,12 @@ class UvProject(Lab):
 
     def test_a_login_stays_out_of_the_project(self):
         self.index.logins["whl"] = "builder:hunter2"
-        self.expect(0, *(str(word).replace(self.index.url + "/whl", self.index.url.replace("//", "//builder:hunter2@") + "/whl") for word in self.command))
+        self.expect(
+            0,
+            *(
+                str(word).replace(self.index.url + "/whl", self.index.url.replace("//", "//builder:hunter2@") + "/whl")
+                for word in self.command
+            ),
+        )
         self.assertEqual(self.torch_in(self.project / ".venv"), NEW)
         self.expect(1, "grep", "-rl", "hunter2", ".")
