@@ -42,7 +42,7 @@ Safeguard driver_safeguard(int branch, const InstallSite& site) {
         return {};
     }
     const PackageManager manager = PackageManager::require(site);
-    const std::string folder = "old-driver-" + machine.driver.version.value().value_or(Version{0}).str();
+    const std::string folder = "cudacheck-old-driver-" + machine.driver.version.value().value_or(Version{0}).str();
     const std::string sudo = shell::as_root(machine.system, "");
     const std::string releases = driver_releases(manager);
     const std::string state = fmt::format("{}; {}head -n 1 {} 2>/dev/null || :", releases, sudo, runfile_log);

@@ -40,7 +40,8 @@ TEST_F(Replacing, TheOldDriversPackagesAreInHandBeforeTheyGoAndComeBackIfTheNewO
     EXPECT_THAT(home.read("calls"), Not(HasSubstr(".deb"))) << "nothing had changed";
     home.file("packages", "iF  nvidia-open 620.70.06-1\n");
     home.sh({"set +e", replace_all(join(guard.put_back, "\n"), "/usr/bin/nvidia-uninstall", "./nvidia-uninstall")});
-    EXPECT_TRUE(in_order(home.read("calls"), {"purge -y nvidia-open", "install -y --allow-downgrades ./old-driver-"}));
+    EXPECT_TRUE(in_order(home.read("calls"),
+                         {"purge -y nvidia-open", "install -y --allow-downgrades ./cudacheck-old-driver-"}));
 }
 
 TEST_F(Replacing, ANewDriverCountsOnlyOnceItsModulesAreBuilt) {

@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import time
 import unittest
 
 from lab import NEW, OLD, PROGRAM, SITE, Lab, companion, helper, torch, wheel
@@ -56,6 +57,11 @@ class Replacing:
     def test_a_killed_cudacheck_leaves_a_torch_and_the_next_run_goes_on(self):
         self.write("after-uninstall", f"kill -KILL {LEADER}")
         self.expect(-9, *self.command)
+        # The step's own shell sees it through.
+        for _ in range(3000):
+            if (self.env / SITE / ".cudacheck-saved").exists():
+                time.sleep(0.1)
+        self.assertIn(self.torch_in(self.env), (OLD, NEW))
         self.expect_replaced(*self.command)
 
     def test_the_next_run_recovers_from_a_crash_of_every_process(self):
