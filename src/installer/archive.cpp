@@ -5,7 +5,6 @@
 #include "shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/core/path.hpp"
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/matrix/windows_rules.hpp"
 #include "cudacheck/tables/archives.hpp"
@@ -113,8 +112,7 @@ Steps archive_steps(const Selection& selection, const InstallSite& site) {
         const std::string folder =
             folder_for(fmt::format("cudnn-{}-cuda{}", cudnn.version.series().str(), cudnn.cuda_major));
         // The prefix of an earlier install takes cuDNN beside its toolkit.
-        const std::string full = folder.starts_with("~/") ? join_path(system.user.home, folder.substr(2)) : folder;
-        if (!selection.toolkit || !same_path(selection.toolkit->installed->path, full)) {
+        if (!selection.toolkit || !places::is_same_folder(system, folder, selection.toolkit->installed->path)) {
             const std::string content = fmt::format("cuDNN {} for CUDA {}", cudnn.version.str(), cudnn.cuda_major);
             steps.push_back(own_folder_step({folder, content}, false, system));
         }

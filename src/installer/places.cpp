@@ -65,6 +65,10 @@ std::string in_home(const System& system, std::string_view relative) {
     return below(system, system.is_windows() && !system.user.home.empty() ? system.user.home : "~", relative);
 }
 
+bool is_same_folder(const System& system, const std::string& named, const std::string& found) {
+    return same_path(named.starts_with("~/") ? join_path(system.user.home, named.substr(2)) : named, found);
+}
+
 bool adds_system_parts(const Selection& selection) { return selection.adds_toolkit() || selection.adds_cudnn(); }
 
 std::string toolkit_prefix(const InstallOptions& options) {
@@ -130,6 +134,5 @@ PythonTarget python_target(const Selection& selection, const InstallSite& site) 
 } // namespace cudacheck::places
 
 bool cudacheck::is_found_environment(const Machine& machine, const std::string& folder) {
-    const std::string full = folder.starts_with("~/") ? join_path(machine.system.user.home, folder.substr(2)) : folder;
-    return machine.python.is_present() && same_path(machine.python->prefix, full);
+    return machine.python.is_present() && places::is_same_folder(machine.system, folder, machine.python->prefix);
 }

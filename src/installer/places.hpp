@@ -14,6 +14,9 @@ std::string below(const System& system, const std::string& base, std::string_vie
 /// Starts with `~` when the home folder is not known.
 std::string in_home(const System& system, std::string_view relative);
 
+/// `named` is the user's word for it, and may start with `~/`.
+bool is_same_folder(const System& system, const std::string& named, const std::string& found);
+
 /// Whether the selection installs a toolkit or cuDNN.
 bool adds_system_parts(const Selection& selection);
 

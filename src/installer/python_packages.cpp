@@ -42,15 +42,16 @@ std::string declare_index(const System& system, const std::string& file, const s
 } // namespace
 
 Steps Packages::steps(const std::vector<PackageChange>& changes) const {
-    const bool replaces = found() != nullptr && any_of(changes, [](const PackageChange& one) { return one.replaces; });
+
     Steps steps;
-    if (!any_of(changes, [&](const PackageChange& one) { return removes(one); }) && !(replaces && changes.size() > 1)) {
+    if (!any_of(changes, [&](const PackageChange& one) { return removes(one); }) &&
+        !(replaces_any(changes) && changes.size() > 1)) {
         for (const PackageChange& change : changes) {
             steps.push_back(change_step({change}));
         }
         return steps;
     }
-    std::string folder = uses_uv_ ? "trial" : "wheels";
+    std::string folder = "cudacheck-download";
     for (const PackageChange& change : changes) {
         folder += "-" + change.label;
     }
@@ -82,6 +83,10 @@ std::vector<WheelRequest> Packages::wheel_requests(const PackageChange& change) 
 
 bool Packages::removes(const PackageChange& change) const {
     return target_.kind == PythonTarget::Kind::Existing && !change.remove.empty();
+}
+
+bool Packages::replaces_any(const Changes& changes) const {
+    return found() != nullptr && any_of(changes, [](const PackageChange& one) { return one.replaces; });
 }
 
 const PythonEnvironment* Packages::found() const {
@@ -152,9 +157,7 @@ Steps Packages::fetch_steps(const PackageChange& change, const std::string& fold
                               index_flags(request),
                               {uses_uv_ ? "--target" : "--wheel-dir", folder}});
         // What an earlier request fetched, such as a build of PyTorch, serves the later ones.
-        if (is_first && steps.empty()) {
-            append(words, uses_uv_ ? Words{"--reinstall"} : Words{});
-        } else if (!uses_uv_) {
+        if (!uses_uv_ && !(is_first && steps.empty())) {
             append(words, {"--find-links", folder});
         }
         steps.push_back({.title = "Download " + request.title,
@@ -162,6 +165,11 @@ Steps Packages::fetch_steps(const PackageChange& change, const std::string& fold
                          .needs_repository = true,
                          .prepares = true,
                          .index = request.index});
+    }
+    if (is_first) {
+        // Where an index gives no checksums, pip would take a damaged wheel from an earlier attempt again.
+        const char* empty = "import shutil, sys; shutil.rmtree(sys.argv[1], True)";
+        steps.front().safeguard.before = {line({target_.executable, "-I", "-c", empty, folder})};
     }
     return steps;
 }
@@ -230,7 +238,6 @@ Words Packages::project_commands(const PackageChange& change) const {
     if (!change.remove.empty()) {
         // The old packages share files with the new ones, which are therefore put back from uv's cache. A failed
         // `uv add` must not be followed by this, even where the lines are pasted.
-
         const Words rest{line(uninstall_words(change.remove)),
                          line({"uv", "sync", "--project", project, "--inexact", "--reinstall"})};
         if (system().is_windows()) {
@@ -288,8 +295,8 @@ void Packages::add_undo(Step& step, const Changes& changes) const {
             }
         }
     }
-    // Taking away what stands in for a removed package would leave neither.
-    if (!names.empty() && !step.removes) {
+    // Taking away what stands in for another package would leave neither.
+    if (!names.empty() && !step.removes && !replaces_any(changes)) {
         step.undo = {line(uninstall_words(names))};
         step.was_there = line(joined({pip("show"), names}));
     }

@@ -55,6 +55,7 @@ private:
     const System& system() const { return site_.machine.system; }
     std::string line(const Words& words) const { return shell::command(system(), words); }
     bool removes(const PackageChange& change) const;
+    bool replaces_any(const Changes& changes) const;
     /// What is known of the target, if it is the machine's own environment.
     const PythonEnvironment* found() const;
     bool is_condas(const std::string& name) const;

@@ -20,7 +20,7 @@ const std::string journal = ".local/state/cudacheck/install/journal.json";
 const std::string torch_version = "env/lib/python3.12/site-packages/torch/version.py";
 
 // Stands in for pip, and for a safeguard that keeps nothing. The file `hook` runs in the middle of an install.
-constexpr const char* fake_python = R"sh(case $3 in save | finish | restore) exit 0 ;; show) exit 1 ;; esac
+constexpr const char* fake_python = R"sh(case $3 in save | finish | restore | *rmtree*) exit 0 ;; show) exit 1 ;; esac
 [ "$2" = pip ] || exit 1
 note "$3"
 torch=$HOME/env/lib/python3.12/site-packages/torch

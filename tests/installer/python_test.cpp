@@ -46,7 +46,7 @@ TEST_F(PythonSteps, AWrongBuildIsRemovedOnlyOnceItsReplacementIsDownloaded) {
     ASSERT_EQ(all.size(), 2U);
     EXPECT_THAT(all[0].commands, ElementsAre(HasSubstr("pip wheel torch==2.11.0")));
     EXPECT_THAT(all[1].commands, ElementsAre(HasSubstr("pip uninstall -y torch nvidia-cudnn-cu13"),
-                                             HasSubstr("--no-index --find-links wheels-pytorch-cu126")));
+                                             HasSubstr("--no-index --find-links cudacheck-download-pytorch-cu126")));
     EXPECT_TRUE(all[1].removes);
     EXPECT_THAT(all[1].undo, IsEmpty());
 }
@@ -58,7 +58,7 @@ TEST_F(PythonSteps, SeveralReplacementsAreAllDownloadedBeforeOneStepMakesThem) {
     const Steps all = steps();
     ASSERT_EQ(all.size(), 3U);
     EXPECT_THAT(all[1].commands,
-                ElementsAre(AllOf(HasSubstr("pip wheel xformers"), HasSubstr("--find-links wheels-"))));
+                ElementsAre(AllOf(HasSubstr("pip wheel xformers"), HasSubstr("--find-links cudacheck-"))));
     EXPECT_THAT(all[2].commands, ElementsAre(HasSubstr("install torch"), HasSubstr("install xformers")));
     EXPECT_THAT(all[2].safeguard.before, ElementsAre(HasSubstr("--module torch --module xformers")));
 }

@@ -84,11 +84,13 @@ class Replacing:
         self.assertIn("libcudart is missing", self.expect(1, *self.command))
         self.expect_as_before()
 
-    def test_a_damaged_wheel_changes_nothing(self):
+    def test_a_damaged_wheel_changes_nothing_and_is_not_kept(self):
         name, content = torch(NEW)
         self.index.add((name, content.replace(b"import helper", b"import HELPER")))
         self.expect(1, *self.command)
         self.expect_as_before()
+        self.serve_new_torch()
+        self.expect_replaced(*self.command)
 
     def test_an_upgrade_that_removes_nothing_itself_is_put_back_too(self):
         self.env = self.environment("older", self.installer, torch("2.6.0+cpu"), helper(1))
