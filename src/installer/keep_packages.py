@@ -46,7 +46,7 @@ def walk(folder: str) -> "Iterator[os.DirEntry[str]]":
 
 def files_outside(folder: str) -> "set[str]":
     """What its packages installed elsewhere, such as their programs."""
-    paths = set()
+    paths: set[str] = set()
     for record in glob.glob(os.path.join(glob.escape(folder), "*.dist-info", "RECORD")):
         with open(record, encoding="utf-8", errors="replace", newline="") as lines:
             names = [row[0] for row in csv.reader(lines) if row and row[0].startswith("..")]
@@ -56,7 +56,7 @@ def files_outside(folder: str) -> "set[str]":
 
 def conda_files(package: str) -> "set[str]":
     prefix = os.path.realpath(sys.prefix)
-    paths = set()
+    paths: set[str] = set()
     for record in glob.glob(os.path.join(glob.escape(prefix), "conda-meta", package + "-[0-9]*.json")):
         with open(record, encoding="utf-8") as text:
             paths.update([record], (os.path.normpath(os.path.join(prefix, name)) for name in json.load(text)["files"]))

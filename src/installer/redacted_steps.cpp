@@ -13,7 +13,7 @@ bool has_unexpanded_home(std::string_view command) { return contains(command, "-
 } // namespace
 
 Steps without_commands(Steps steps, const std::function<bool(std::string_view)>& is_withheld) {
-    const auto lacks_command = [&](const Step& step) { return any_of(step.commands, is_withheld); };
+    const auto lacks_command = [&](const Step& step) { return any_of(step.commands, std::cref(is_withheld)); };
     const bool is_partial = any_of(steps, lacks_command);
     for (Step& step : steps) {
         std::erase_if(step.undo, is_withheld);
