@@ -111,9 +111,11 @@ std::vector<std::string> sh_lines(const Step& step) {
     // inner one does that even if the outer one is killed.
     lines = {"trap 'exit 1' HUP INT QUIT TERM", "(", "trap 'exit 1' HUP INT PIPE QUIT TERM"};
     add(guard.before);
-    append(lines, {"# shellcheck disable=SC2317", "put_back() {", "status=$?; trap '' HUP INT PIPE QUIT TERM; set +e"});
+    append(lines,
+           {"# shellcheck disable=SC2317", "put_back() {", "trap '' HUP INT PIPE QUIT TERM; trap - EXIT; set +e"});
     append(lines, guard.put_back);
-    append(lines, {R"(exit "$status")", "}", "trap put_back EXIT"});
+    // Signals call it too: a plain `exit` on a second signal could end the shell before the function's first line.
+    append(lines, {R"(exit "$1")", "}", "trap 'put_back 1' HUP INT PIPE QUIT TERM; trap 'put_back $?' EXIT"});
     add(step.commands);
     add(guard.after);
     append(lines, {"trap - EXIT", ")", "trap - HUP INT QUIT TERM"});
