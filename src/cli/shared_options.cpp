@@ -74,6 +74,10 @@ DetectOptions detect_options_of(const Invocation& invocation) {
 
 MachineSource source_of(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
+    if (arguments.has("--python") && (arguments.has("--from") || arguments.has("--os"))) {
+        throw InputError(fmt::format("--python names an environment of this machine, and {} describes another machine",
+                                     arguments.has("--from") ? "--from" : "--os"));
+    }
     return {.detect = detect_options_of(invocation),
             .from = arguments.value("--from"),
             .os = arguments.value("--os"),

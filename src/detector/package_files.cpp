@@ -97,6 +97,10 @@ public:
     void inspect_wheel(const Package& package, const std::string& record_folder) {
         const std::string record = host_.read(join_path(record_folder, "RECORD")).value_or("");
         std::vector<RecordedFile> files = files_in_record(record);
+        if (record.empty() && package.name == "torch") {
+            // Distributions delete the record. No torch imports without this file.
+            files.push_back({"torch/version.py", std::nullopt});
+        }
         const bool is_nvidias = NvidiaWheel::parse(package.name).has_value();
         // NVIDIA's wheels share their modules, and some are tagged for the wrong CPU. Any Python may hold a numpy.
         std::erase_if(files, [&](const RecordedFile& file) { return is_nvidias && !is_library_file(file.path); });

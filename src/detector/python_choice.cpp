@@ -116,7 +116,7 @@ private:
 
     void take_leading(const std::string& prefix, const Paths& interpreters) {
         const bool is_active = any_of(active_, [&](const auto& one) { return is_same_place(host_, one, prefix); });
-        if (!interpreters.empty() && is_virtual(host_, prefix)) {
+        if (!interpreters.empty() && (is_virtual(host_, prefix) || host_.is_folder(join_path(prefix, "conda-meta")))) {
             list_.push_back({interpreters.front(), is_active ? Selector::Activation : Selector::Path});
         } else if (is_active) {
             add(prefix, Selector::Activation);
@@ -144,7 +144,8 @@ private:
         for (std::string folder = host_.identity().working_folder, last; folder != last;
              last = std::exchange(folder, parent_path(folder))) {
             if (host_.is_file(join_path(folder, "uv.lock"))) {
-                return join_path(folder, ".venv");
+                const std::string named = host_.variable("UV_PROJECT_ENVIRONMENT").value_or("");
+                return join_path(folder, named.empty() ? ".venv" : named);
             }
         }
         return {};

@@ -110,7 +110,9 @@ std::optional<PythonFault> interpreter_fault(const Host& host, const std::string
         return std::nullopt;
     }
     const auto arch = elf_arch(**file);
-    if (!host.can(Access::Execute, executable) || arch.value_or(host.identity().arch) != host.identity().arch) {
+    const bool is_cut_short = arch && !ElfFile::read(**file);
+    if (is_cut_short || !host.can(Access::Execute, executable) ||
+        arch.value_or(host.identity().arch) != host.identity().arch) {
         return PythonFault{.kind = FaultKind::InterpreterUnusable,
                            .arch = arch != host.identity().arch ? arch : std::nullopt};
     }

@@ -144,6 +144,20 @@ void check_driver_answered(const Situation& situation, Findings& findings) {
     }
 }
 
+/// Where CUDA itself fails, the driver's checks give the cause.
+void check_nvml(const Machine& machine, Findings& findings) {
+    const Driver& driver = machine.driver;
+    const bool is_told = any_of(findings, [](const Finding& finding) {
+        return finding.area <= Area::Driver && finding.severity != Severity::Note;
+    });
+    if (driver.nvml.outcome == DriverCall::Outcome::Failed &&
+        driver.nvidia_smi.outcome != DriverCall::Outcome::Succeeded && !machine.system.jetson.is_present() &&
+        !is_told) {
+        check_failed_probe(machine, {"NVML", driver.nvml.message.empty() ? "it gave an error" : driver.nvml.message},
+                           findings);
+    }
+}
+
 void check_python_was_read(const Situation& situation, Findings& findings) {
     const Machine& machine = situation.machine;
     const std::string& reason = machine.python.is_observed() ? machine.packages.reason : machine.python.reason();
@@ -179,6 +193,7 @@ void check_probes(const Situation& situation, Findings& findings) {
         check_failed_probe(machine, probe, findings);
     }
     check_driver_answered(situation, findings);
+    check_nvml(machine, findings);
     check_each_nvcc(machine, findings);
     check_python_was_read(situation, findings);
 }

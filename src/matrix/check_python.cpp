@@ -34,8 +34,9 @@ void describe_fault(const PythonEnvironment& python, Finding& finding) {
         break;
     case PythonFault::Kind::InterpreterUnusable:
         finding.summary = "the environment's interpreter cannot run here";
-        finding.evidence = {fmt::format("{} {}.", python.executable,
-                                        fault.arch ? "is built for " + platform_words(fault) : "may not be executed")};
+        finding.evidence = {
+            fmt::format("{} {}.", python.executable,
+                        fault.arch ? "is built for " + platform_words(fault) : "is damaged, or may not be executed")};
         break;
     case PythonFault::Kind::OtherPython:
         finding.summary = "the environment's packages are for another Python";

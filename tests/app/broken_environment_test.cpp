@@ -58,6 +58,16 @@ TEST_F(BrokenEnvironment, AnInterpreterMustBeAbleToRunHere) {
     EXPECT_THAT(evidence(), HasSubstr("is built for aarch64"));
 }
 
+TEST_F(BrokenEnvironment, AnInterpreterCutShortIsAnError) {
+    const std::string python = "/home/user/venv/bin/python";
+    host.file(python, library);
+    host.program(python, "");
+    EXPECT_THAT(verdicts(), IsEmpty());
+    host.file(python, library.substr(0, 100));
+    host.program(python, "");
+    EXPECT_THAT(verdicts(), ElementsAre("error python-broken"));
+}
+
 TEST_F(BrokenEnvironment, AnUpgradeOfTheSystemsPythonStrandsThePackages) {
     host.remove("/home/user/venv/bin/python");
     host.program("/usr/bin/python3.13", "");
@@ -93,6 +103,13 @@ TEST_F(BrokenEnvironment, AFolderThatIsGoneIsDamage) {
     EXPECT_THAT(evidence(), HasSubstr("Missing: torch/lib/libtorch_cuda_linalg.so, torch/__init__.py."));
     // Nothing is left to tell the build, and the default one may not suit the GPU.
     EXPECT_NO_THROW(first_remedy<remedy::Replan>());
+}
+
+TEST_F(BrokenEnvironment, TorchsFolderIsMissedWithoutARecordToo) {
+    host.remove(in_site("torch-2.8.0.dist-info/RECORD"));
+    EXPECT_THAT(verdicts(), IsEmpty());
+    host.remove(in_site("torch"));
+    EXPECT_THAT(verdicts(), ElementsAre("error package-damaged"));
 }
 
 TEST_F(BrokenEnvironment, ALibraryCutShortIsReinstalledInTheSameBuild) {

@@ -55,6 +55,15 @@ TEST_F(EarnedPass, ADriverThatWasNeverAskedIsNotCleared) {
     EXPECT_EQ(status(), Status::Undecided);
 }
 
+TEST_F(EarnedPass, AnErrorFromNvmlIsShownThoughCudaStarts) {
+    Machine seen = look();
+    seen.driver.nvml = {.outcome = DriverCall::Outcome::Failed, .code = 999, .message = "Unknown Error"};
+    seen.driver.nvidia_smi = {};
+    const Diagnosis diagnosis = judged(seen);
+    EXPECT_EQ(diagnosis.status, Status::Warning);
+    EXPECT_EQ(diagnosis.findings.at(0).id, FindingId::ProbeFailed);
+}
+
 TEST_F(EarnedPass, AnNvccThatCannotRunIsUndecidedIfBuildsWouldUseIt) {
     add_gcc(host, "13.2.0");
     const std::string root = add_active_toolkit(host, "12.8.93");
@@ -88,7 +97,8 @@ TEST_F(EarnedPass, AnUnknownFailureIsUndecidedWhateverElseTheTextShows) {
     for (const std::string facts : {"GPU 0: NVIDIA GeForce RTX 4070\n", "PyTorch version: 2.8.0+cu128\n"}) {
         for (const char* failure :
              {"FooError: the backend gave up", "Segmentation fault (core dumped)", "Killed", "[ERROR] worker 3 is lost",
-              "thread 'main' panicked at a.rs:3", "the job ended with exit code 134", "bar: cannot map the queue"}) {
+              "thread 'main' panicked at a.rs:3", "the job ended with exit code 134", "bar: cannot map the queue",
+              "The kernel appears to have died.", "free(): invalid pointer"}) {
             const Diagnosis diagnosis = of_text(facts + failure + "\n");
             EXPECT_EQ(diagnosis.status, Status::Undecided) << failure;
             EXPECT_THAT(diagnosis.findings.at(0).evidence.at(0), ::testing::HasSubstr(failure));
@@ -100,7 +110,7 @@ TEST_F(EarnedPass, WhatHealthyToolsPrintIsNoFailure) {
     EXPECT_EQ(of_text("GPU 0: NVIDIA GeForce RTX 4070\nClang version: Could not collect\n    ECC Errors\n"
                       "    Remapping Failure Occurred : No\nVulnerability Tsx async abort: Not affected\n"
                       "-- Performing Test HAVE_X - Failed\nlibgpg-error 1.51\n12 passed, 0 failed\nexit code 0\n"
-                      "UserWarning: failed to load the icons\ng++ -Werror a.cpp\n")
+                      "UserWarning: failed to load the icons\ng++ -Werror a.cpp\nMax error: 0.000012\n")
                   .status,
               Status::Ok);
 }

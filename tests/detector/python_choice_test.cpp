@@ -80,6 +80,25 @@ TEST_F(PythonChoice, TheActiveCondaOutranksAProjectButAnIdleBaseDoesNot) {
     EXPECT_EQ(taken(), "/conda activation");
 }
 
+TEST_F(PythonChoice, ACondaEnvironmentThatLeadsPathOutranksAProject) {
+    venv("/app/.venv");
+    work_in_uv_project();
+    active_conda("/conda");
+    host.unset("CONDA_PREFIX");
+    EXPECT_EQ(taken(), "/conda path");
+}
+
+TEST_F(PythonChoice, AUvProjectsEnvironmentIsWhereUvIsToldToKeepIt) {
+    venv("/app/.venv");
+    venv("/app/gpu");
+    venv("/elsewhere");
+    work_in_uv_project();
+    host.set("UV_PROJECT_ENVIRONMENT", "gpu");
+    EXPECT_EQ(taken(), "/app/gpu uv-project");
+    host.set("UV_PROJECT_ENVIRONMENT", "/elsewhere");
+    EXPECT_EQ(taken(), "/elsewhere uv-project");
+}
+
 TEST_F(PythonChoice, OfTwoActiveEnvironmentsTheOneAheadOnPathWins) {
     active_conda("/conda");
     const FakeEnvironment active(host, "/env");

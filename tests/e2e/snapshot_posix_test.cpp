@@ -70,6 +70,13 @@ TEST_F(SnapshotCommand, IsReadAfterPowerShellHasSavedItAsUtf16) {
     EXPECT_EQ(first_finding(Sandbox().json({"explain", box.file("saved.json", utf16)})), "driver-stub-loaded");
 }
 
+TEST_F(SnapshotCommand, IsNotJudgedInPlaceOfANamedEnvironment) {
+    const std::string taken = box.file("taken.json", box.run({"snapshot"}).out);
+    const ProcessResult result = box.run({"doctor", "--from", taken, "--python", "venv"});
+    EXPECT_EQ(result.code, 2);
+    EXPECT_THAT(result.err, HasSubstr("--from describes another machine"));
+}
+
 TEST_F(SnapshotCommand, ThatWasCutIsRefusedWithItsPlace) {
     const std::string whole = box.run({"snapshot"}).out;
     const ProcessResult result = box.run({"doctor", "--from", box.file("cut.json", whole.substr(0, whole.size() / 2))});

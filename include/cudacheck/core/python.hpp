@@ -103,7 +103,7 @@ std::string cudnn_wheel_name(const Version& cuda);
 struct PythonFault {
     enum class Kind {
         InterpreterGone,
-        /// It may not be executed, or is for another CPU than the machine's.
+        /// It is cut short, may not be executed, or is for another CPU than the machine's.
         InterpreterUnusable,
         OtherPython,
         /// The packages are for another CPU or operating system.

@@ -12,7 +12,8 @@ constexpr auto failure_words =
             "sigabrt", "sigkill", "sigill", "sigbus", "exception", "oomkilled", "crashloopbackoff");
 constexpr auto failure_phrases =
     spelled("segmentation fault", "core dumped", "terminate called", "illegal instruction", "floating point exception",
-            "non-zero exit", "result = fail", "错误", "失败", "报错");
+            "appears to have died", "invalid pointer", "double free", "watchdog caught", "bus error", "non-zero exit",
+            "result = fail", "错误", "失败", "报错");
 constexpr auto weak_phrases =
     spelled("traceback (most recent", "cannot ", "can't ", "could not ", "couldn't ", "unable to ", "not found",
             "no such file", "permission denied", "timed out", "undefined symbol", "undefined reference",
@@ -47,7 +48,10 @@ bool reports_nothing_wrong(std::string_view line) {
     if (colon == std::string_view::npos) {
         return line.starts_with('#') || line == "ecc errors";
     }
-    return has(all_clear_values, trim(line.substr(colon + 1)));
+    const std::string_view value = trim(line.substr(colon + 1));
+    // "Max error: 0.000012" is a measurement.
+    return has(all_clear_values, value) ||
+           (value.starts_with("0.") && value.find_first_not_of("0123456789.e-") == std::string_view::npos);
 }
 
 bool ends_with_failing_status(std::string_view line) {
