@@ -99,17 +99,9 @@ void mention_broken_frameworks(Plan& plan, const Workbench& bench) {
     }
 }
 
-} // namespace
-
-Plan make_plan(const Workbench& bench, const PlanInput& input) {
-    Plan plan = draft_plan(bench, input);
-    refuse_occupied_folders(bench.host, plan);
-    return plan;
-}
-
-Plan draft_plan(const Workbench& bench, const PlanInput& input) {
-    Plan plan{.options = settled_options(input, bench.host)};
-    SourcedMachine sourced = load_machine_for(plan.options.environment, bench, input.source);
+Plan solved_plan(const Workbench& bench, const PlanInput& input, const MachineSource& source, InstallOptions options) {
+    Plan plan{.options = std::move(options)};
+    SourcedMachine sourced = load_machine_for(plan.options.environment, bench, source);
     plan.machine = std::move(sourced.machine);
     plan.assumptions = std::move(sourced.assumptions);
     mention_logins(plan);
@@ -132,6 +124,28 @@ Plan draft_plan(const Workbench& bench, const PlanInput& input) {
         if (!plan.steps.empty()) {
             plan.steps.push_back(closing_check(*selection, site));
         }
+    }
+    return plan;
+}
+
+} // namespace
+
+Plan make_plan(const Workbench& bench, const PlanInput& input) {
+    Plan plan = draft_plan(bench, input);
+    refuse_occupied_folders(bench.host, plan);
+    return plan;
+}
+
+Plan draft_plan(const Workbench& bench, const PlanInput& input) {
+    Plan plan = solved_plan(bench, input, input.source, settled_options(input, bench.host));
+    if (const std::string folder = existing_default_environment(bench, plan); !folder.empty()) {
+        MachineSource source = input.source;
+        source.detect.python = folder;
+        source.detect.python_only_found = true;
+        plan.options.environment = folder;
+        plan = solved_plan(bench, input, source, plan.options);
+        plan.assumptions.push_back(
+            fmt::format("The frameworks go into {}, which exists already (--python, --prefix).", folder));
     }
     return plan;
 }

@@ -11,11 +11,9 @@ namespace {
 
 bool is_this_machine(const MachineSource& source) { return source.from.empty() && source.os.empty(); }
 
-/// An environment that an earlier install made.
-bool is_own_environment(const Host& host, const std::string& folder) {
-    return host.is_file(join_path(folder, OwnFolder::marker)) &&
-           any_of(spelled("bin/python", "Scripts/python.exe", "python.exe"),
-                  [&](std::string_view python) { return host.is_file(join_path(folder, python)); });
+bool holds_python(const Host& host, const std::string& folder) {
+    return any_of(spelled("pyvenv.cfg", "bin/python", "python.exe"),
+                  [&](std::string_view file) { return host.is_file(join_path(folder, file)); });
 }
 
 } // namespace
@@ -56,7 +54,9 @@ std::string environment_in(const std::string& prefix, const PlanInput& input) {
 SourcedMachine load_machine_for(const std::string& environment, const Workbench& bench, MachineSource source) {
     if (!environment.empty() && is_this_machine(source) && source.detect.python.empty()) {
         const std::string folder = install_state::full_path(bench.host, environment);
-        source.detect.python = is_own_environment(bench.host, folder) ? folder : "";
+        const bool is_own =
+            bench.host.is_file(join_path(folder, OwnFolder::marker)) && holds_python(bench.host, folder);
+        source.detect.python = is_own ? folder : "";
     }
     SourcedMachine sourced = load_machine(bench, source);
     // The Python that was found then only makes the new environment.
@@ -69,6 +69,15 @@ SourcedMachine load_machine_for(const std::string& environment, const Workbench&
         }
     }
     return sourced;
+}
+
+std::string existing_default_environment(const Workbench& bench, const Plan& plan) {
+    if (!plan.solution.selection || !plan.options.environment.empty() || plan.machine.source != Machine::Source::Live) {
+        return "";
+    }
+    const std::string name = new_environment(*plan.solution.selection, {plan.machine, plan.options, bench.tables});
+    const std::string folder = name.empty() ? "" : install_state::full_path(bench.host, name);
+    return !folder.empty() && holds_python(bench.host, folder) ? folder : "";
 }
 
 void refuse_occupied_folders(const Host& host, const Plan& plan) {

@@ -2,7 +2,7 @@
 
 #include "cudacheck/app/plan.hpp"
 
-// What `--prefix` means for a plan.
+// The folders and environments that a plan makes.
 namespace cudacheck {
 
 /// Absolute, or starting with `~`. Throws an `InputError`.
@@ -13,5 +13,8 @@ std::string environment_in(const std::string& prefix, const PlanInput& input);
 
 /// The machine, with the packages of `environment` in place of the active environment's, if it names one.
 SourcedMachine load_machine_for(const std::string& environment, const Workbench& bench, MachineSource source);
+
+/// The environment that the plan would make in its default place, if one is there already.
+std::string existing_default_environment(const Workbench& bench, const Plan& plan);
 
 } // namespace cudacheck

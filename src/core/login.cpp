@@ -23,9 +23,11 @@ std::string percent_decoded(std::string_view text) {
 std::size_t login_length(std::string_view rest) {
     const std::string_view word = rest.substr(0, rest.find_first_of(" \t\r\n"));
     const std::string_view authority = before(word, "/");
-    // What follows a colon and is no port is a password, which people also type with its slashes unescaped.
+    // What follows a colon and is no port of a host is a password, which people also type with its slashes unescaped.
     const auto port = after(authority, ":");
-    const bool is_cut = port && !contains(authority, "@") && !authority.starts_with('[') && !parse_integer(*port);
+    const std::string_view name = before(authority, ":");
+    const bool is_host = port && parse_integer(*port) && (contains(name, ".") || name == "localhost");
+    const bool is_cut = port && !is_host && !contains(authority, "@") && !authority.starts_with('[');
     const std::size_t at = (is_cut ? word : authority).rfind('@');
     return at == std::string_view::npos ? 0 : at + 1;
 }

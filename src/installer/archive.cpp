@@ -40,10 +40,11 @@ Steps toolkit_archive_steps(const Version& version, const std::string& folder, c
         step.commands.push_back(fmt::format("[ -e {0} ] || ln -s lib {0}", quote(below(system, folder, "lib64"))));
         step.note = "tar needs the xz program.";
         step.was_there = fmt::format("[ -e {} ]", list);
-        step.undo = {fmt::format(R"((cd {} && grep -v '/$' .cudacheck-files | cut -d/ -f2- | xargs -rd '\n' rm -f && )"
-                                 "rm -f .cudacheck-files && find . -mindepth 1 -type d -empty -delete && find lib64 "
-                                 "-maxdepth 0 -xtype l -delete)",
-                                 quote(folder))};
+        step.commands.push_back("touch " + list);
+        step.undo = {
+            fmt::format("(cd {} && grep -v '/$' .cudacheck-files | cut -d/ -f2- | {} && rm .cudacheck-files && "
+                        "find . -mindepth 1 -type d -empty -delete && find . -maxdepth 1 -name lib64 -xtype l -delete)",
+                        quote(folder), delete_unchanged(".cudacheck-files"))};
     }
     return {own_folder_step({folder, "CUDA " + version.str()}, false, system),
             shell::download_step(fmt::format("Download the components of CUDA {}", version.str()), release->components,
@@ -79,6 +80,11 @@ Step cudnn_environment(const std::string& folder, const InstallSite& site) {
 }
 
 } // namespace
+
+std::string delete_unchanged(const std::string& list) {
+    return fmt::format(R"(xargs -rd '\n' sh -c 'find "$@" -maxdepth 0 ! -cnewer "$0" -delete 2>/dev/null || :' {})",
+                       list);
+}
 
 std::string unpack_command(const System& system, const Download& archive, const std::string& folder) {
     // Each archive holds one top folder, named after it.

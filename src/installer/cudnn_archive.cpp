@@ -38,14 +38,21 @@ void copy_cudnn_on_linux(Step& step, const Download& archive, const Version& cud
         line("(cd {3} && ls include/cudnn*.h lib/libcudnn*) | sed 's|^lib/|lib64/|' | {0}tee {2}/added >/dev/null"),
         line("{0}cp -Pf {3}/include/cudnn*.h {1}/include/"),
         line("{0}cp -Pf {3}/lib/libcudnn* {1}/lib64/"),
+        line("{0}touch {2}/added"),
         line("rm -rf {3}")};
     step.was_there = line("[ -f {2}/added ]");
-    step.undo = {line("if [ -f {2}/added ]; then (cd {1} && {0}xargs -a {2}/added rm -f); fi"),
-                 line("if [ -d {2} ]; then {0}find {2}/include -mindepth 1 -exec mv -t {1}/include/ {{}} + && {0}find "
-                      "{2}/lib64 -mindepth 1 -exec mv -t {1}/lib64/ {{}} + && {0}rm -r {2}; fi")};
+    const std::string bring_back = line(
+        "if [ -d {2} ]; then {0}find {2}/include -mindepth 1 -exec mv -n -t {1}/include/ {{}} +; {0}find {2}/lib64 "
+        "-mindepth 1 -exec mv -n -t {1}/lib64/ {{}} +; {0}rm -f {2}/added; {0}find {2} -type d -empty -delete; fi");
+    step.safeguard.put_back = {line("if [ -f {2}/added ]; then (cd {1} && {0}xargs -a {2}/added rm -f); fi"),
+                               bring_back};
+    step.undo = {line("if [ -f {2}/added ]; then (cd {1} && {0}cat {2}/added | {0}") +
+                     delete_unchanged(kept + "/added") + "); fi",
+                 bring_back};
     if (step.root) {
-        step.commands.push_back(sudo + "ldconfig");
-        step.undo.push_back(sudo + "ldconfig");
+        for (auto* lines : {&step.commands, &step.undo, &step.safeguard.put_back}) {
+            lines->push_back(sudo + "ldconfig");
+        }
     }
 }
 
@@ -91,6 +98,7 @@ void copy_cudnn_on_windows(Step& step, const Download& archive, const Version& c
                                added, shell::powershell_list(places_here))),
         powershell(fmt::format("if (Test-Path -LiteralPath {0}) {{ {1}Remove-Item -Recurse -Force -LiteralPath {0} }}",
                                quote_powershell(kept), moves_back))};
+    step.safeguard.put_back = step.undo;
 }
 
 } // namespace
@@ -112,7 +120,6 @@ Steps cudnn_archive_steps(const CudnnChoice& cudnn, const Version& cuda, const s
     } else {
         copy_cudnn_on_linux(step, archive->download, cudnn.version, toolkit_folder, system);
     }
-    step.safeguard.put_back = step.undo;
     return {shell::download_step("Download " + name, {archive->download}, site), step};
 }
 

@@ -115,6 +115,7 @@ Step build_step(const Selection& selection, const InstallSite& site) {
               .root = root,
               .licence = true,
               .needs_repository = true,
+              .addresses = {site.options.torch_index, site.options.index_url},
               .undo = {docker(fmt::format("image rm {}", image_name))},
               .was_there = docker(fmt::format("image inspect {}", image_name))};
     for (const FrameworkChoice& choice : selection.frameworks) {

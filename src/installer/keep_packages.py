@@ -36,22 +36,27 @@ def site_folders() -> "list[str]":
 
 
 def walk(folder: str) -> "Iterator[os.DirEntry[str]]":
-    """Children before their parents, without the store and the caches of compiled modules."""
+    """Children before their parents, without our own folders and the caches of compiled modules."""
     for entry in list(os.scandir(folder)):
-        if entry.name not in (STORE, "__pycache__"):
+        if entry.name != "__pycache__" and not entry.name.startswith(".cudacheck-"):
             if entry.is_dir(follow_symlinks=False):
                 yield from walk(entry.path)
             yield entry
 
 
+def recorded_names(info_folder: str) -> "list[str]":
+    try:
+        with open(os.path.join(info_folder, "RECORD"), encoding="utf-8", errors="replace", newline="") as lines:
+            return [row[0] for row in csv.reader(lines) if row]
+    except OSError:
+        return []
+
+
 def files_outside(folder: str) -> "set[str]":
     """What its packages installed elsewhere, such as their programs."""
-    paths: set[str] = set()
-    for record in glob.glob(os.path.join(glob.escape(folder), "*.dist-info", "RECORD")):
-        with open(record, encoding="utf-8", errors="replace", newline="") as lines:
-            names = [row[0] for row in csv.reader(lines) if row and row[0].startswith("..")]
-        paths.update(os.path.normpath(os.path.join(folder, name)) for name in names)
-    return {path for path in paths if os.path.isfile(path)}
+    infos = glob.glob(os.path.join(glob.escape(folder), "*.dist-info"))
+    names = [name for info in infos for name in recorded_names(info) if name.startswith("..")]
+    return {path for path in (os.path.normpath(os.path.join(folder, name)) for name in names) if os.path.isfile(path)}
 
 
 def conda_files(package: str) -> "set[str]":
@@ -112,10 +117,27 @@ class Store:
                 pass
             # A file that is edited in place needs a copy, and so does any where hard links cannot be made.
             shutil.copy2(file, copy, follow_symlinks=False)
-        owner = process_identity(os.getppid()).split()
+        self.write({"modules": modules, "folders": sorted(folders), "files": files, "spared": [], "aside": []})
+
+    def write(self, index: "dict[str, list[str]]") -> None:
         with open(self.index + ".new", "w", encoding="utf-8") as text:
-            json.dump({"owner": owner, "modules": modules, "folders": sorted(folders), "files": files}, text)
+            json.dump({**index, "owner": process_identity(os.getppid()).split()}, text)
         os.replace(self.index + ".new", self.index)
+
+    def take_over(self) -> None:
+        """After a crash, what is new may be the user's. It is spared, or set aside where it is in the way."""
+        index = {key: self.read(key) for key in ("modules", "folders", "files")}
+        saved = {
+            os.path.basename(path) for path in index["folders"] + index["files"] if os.path.dirname(path) == self.folder
+        }
+        new = set(os.listdir(self.folder)) - saved - {STORE}
+        spared = [
+            os.path.join(self.folder, name)
+            for name in new
+            if not saved & {file.split("/")[0] for file in recorded_names(os.path.join(self.folder, name))}
+        ]
+        aside = os.path.join(self.folder, time.strftime(".cudacheck-set-aside-%Y%m%d-%H%M%S"))
+        self.write({**index, "spared": spared, "aside": [aside]})
 
     def wait_for_owner(self) -> None:
         """The shell that saved it outlives a killed cudacheck, and may still be at work."""
@@ -128,15 +150,25 @@ class Store:
     def restore(self) -> None:
         """Safe to run again after a kill."""
         files, folders = self.read("files"), set(self.read("folders"))
-        kept = set(files)
-        for file in files_outside(self.folder) - kept:
-            os.remove(file)
+        kept, spared, aside = set(files), tuple(path + os.sep for path in self.read("spared")), self.read("aside")
+
+        def remove(path: str) -> None:
+            if not aside:
+                os.remove(path)
+                return
+            target = os.path.join(aside[0], os.path.relpath(path, self.folder).replace("..", "up"))
+            os.makedirs(os.path.dirname(target), exist_ok=True)
+            shutil.move(path, target)
+
+        for file in set() if aside else files_outside(self.folder) - kept:
+            remove(file)
         for entry in walk(self.folder):
-            if not entry.is_dir(follow_symlinks=False):
-                if entry.path not in kept:
-                    os.remove(entry.path)
-            elif entry.path not in folders:
+            if (entry.path + os.sep).startswith(spared) or entry.path in kept or entry.path in folders:
+                continue
+            if entry.is_dir(follow_symlinks=False):
                 shutil.rmtree(entry.path)
+            else:
+                remove(entry.path)
         for folder in folders | {os.path.dirname(file) for file in files}:
             os.makedirs(folder, exist_ok=True)
         for number, file in enumerate(files):
@@ -146,8 +178,10 @@ class Store:
             if os.path.lexists(file):
                 if os.path.samestat(os.lstat(copy), os.lstat(file)):
                     continue
-                os.remove(file)
+                remove(file)
             shutil.move(copy, file)
+        if aside and os.path.isdir(aside[0]):
+            print(f"Files that were in the way are in {aside[0]}.")
 
     def drop(self) -> None:
         if os.path.exists(self.index):
@@ -162,15 +196,18 @@ def restore(stores: "list[Store]") -> None:
     for store in stores:
         store.drop()
     if saved:
-        print("The environment's packages are as they were before.")
+        print("The packages that were there before are back.")
 
 
 def save(stores: "list[Store]", modules: "list[str]", conda: "list[str]", edited: "list[str]") -> None:
     for store in stores:
         store.wait_for_owner()
-    # What a crash left is put back, unless the environment has been mended since.
+    # What a crashed attempt saved stays the state to go back to, unless the environment has been mended since.
     if any(import_error(module) for store in stores[:1] for module in store.read("modules")):
-        restore(stores)
+        for store in stores:
+            if os.path.exists(store.index):
+                store.take_over()
+        return
     working = [module for module in modules if not import_error(module)]
     more = {path for package in conda for path in conda_files(package)}
     edited = [os.path.realpath(path) for path in edited if os.path.exists(path)]

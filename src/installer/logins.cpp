@@ -31,6 +31,7 @@ void store_login(Step& step, const Login& login, const std::string& format, cons
         shell::command(system, {"awk", "-v", "host=" + login.host, "-v", "format=" + format, std::string(program)}),
         shell::as_root(system, shell::command(system, {"sh", "-c", store}))));
     add_once(step.edits, file);
+    add_once(step.addresses, login.address);
 }
 
 } // namespace cudacheck

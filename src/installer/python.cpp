@@ -139,6 +139,10 @@ WheelSet wheels_for(const Selection& selection, const InstallSite& site) {
     return wheels;
 }
 
+std::string new_environment(const Selection& selection, const InstallSite& site) {
+    return selection.method == Method::Docker ? "" : places::python_target(selection, site).folder;
+}
+
 std::string module_of(Framework framework) {
     return framework == Framework::Pytorch ? "torch" : replace_all(name_of(framework), "-", "_");
 }

@@ -160,11 +160,13 @@ Steps Packages::fetch_steps(const PackageChange& change, const std::string& fold
         if (!uses_uv_ && !(is_first && steps.empty())) {
             append(words, {"--find-links", folder});
         }
+        // uv's cache may hold a damaged wheel from an earlier attempt.
+        append(words, uses_uv_ ? Words{"--refresh"} : Words());
         steps.push_back({.title = "Download " + request.title,
                          .commands = {line(words)},
                          .needs_repository = true,
                          .prepares = true,
-                         .index = request.index});
+                         .addresses = {request.index}});
     }
     if (is_first) {
         // Where an index gives no checksums, pip would take a damaged wheel from an earlier attempt again.
@@ -179,6 +181,18 @@ Step Packages::check_step(const PackageChange& change) const {
     return {.title = fmt::format("Check that {} holds all of {}", change.folder, change.title),
             .commands = {line(joined({pip(uses_uv_ ? "install" : "download"), from_folder(change), flags}))},
             .prepares = true};
+}
+
+Words Packages::reinstalled(const PackageChange& change) const {
+    Words names;
+    for (const std::string& requirement :
+         uses_uv_&& removes(change) && change.folder.empty() ? change.install : Words()) {
+        const auto wanted = Dependency::parse(requirement);
+        if (wanted && has(change.remove, wanted->name) && !is_condas(wanted->name)) {
+            names.push_back(wanted->name);
+        }
+    }
+    return names;
 }
 
 Words Packages::remove_commands(const Words& names) const {
@@ -203,7 +217,12 @@ Words Packages::install_commands(const PackageChange& change) const {
     }
     Words commands;
     for (const WheelRequest& request : wheel_requests(change)) {
-        commands.push_back(line(joined({pip("install"), request.requirements, index_flags(request)})));
+        Words words = joined({pip("install"), request.requirements, index_flags(request)});
+        for (const std::string& name :
+             request.requirements.front() == change.install.front() ? reinstalled(change) : Words()) {
+            append(words, {"--reinstall-package", name});
+        }
+        commands.push_back(line(words));
     }
     return commands;
 }
@@ -252,12 +271,16 @@ Words Packages::project_commands(const PackageChange& change) const {
 Step Packages::change_step(const Changes& changes) const {
     Words titles;
     Words removed;
+    Words uninstalled;
     Step step;
     for (const PackageChange& change : changes) {
         const bool is_added = in_project() && !change.install.empty() && !change.build;
         step.removes = step.removes || (removes(change) && !change.build);
         for (const std::string& name : removes(change) && !change.build && !is_added ? change.remove : Words()) {
             add_once(removed, name);
+            if (!has(reinstalled(change), name)) {
+                add_once(uninstalled, name);
+            }
         }
         if (change.install.empty()) {
             continue;
@@ -267,12 +290,17 @@ Step Packages::change_step(const Changes& changes) const {
                               : change.build ? build_commands(change)
                                              : install_commands(change));
         step.needs_repository = step.needs_repository || change.folder.empty();
-        step.index = step.index.empty() ? request(change).index : step.index;
+        if (change.folder.empty()) {
+            add_once(step.addresses, request(change).index);
+            // Bounds, build tools and the rest of a project come from the default index.
+            const bool needs_more = !change.bounds.empty() || change.build || is_added;
+            append(step.addresses, needs_more ? Words{site_.options.index_url} : Words());
+        }
         if (is_added) {
             step.edits = {join_path(found()->uv_project, "pyproject.toml"), join_path(found()->uv_project, "uv.lock")};
         }
     }
-    step.commands = joined({remove_commands(removed), step.commands});
+    step.commands = joined({remove_commands(uninstalled), step.commands});
     const std::string old = removed.size() > 3 ? "the old packages" : join_prose(removed);
     step.title = titles.empty()        ? "Remove " + old
                  : !step.edits.empty() ? fmt::format("Add {} to the uv project", join_prose(titles))

@@ -70,6 +70,8 @@ private:
     Steps fetch_steps(const PackageChange& change, const std::string& folder, bool is_first) const;
     /// Has the installer find everything in the change's own folder, without installing it.
     Step check_step(const PackageChange& change) const;
+    /// uv asks the index again as it installs, so what it can replace in one go is not removed beforehand.
+    Words reinstalled(const PackageChange& change) const;
     Words remove_commands(const Words& names) const;
     Words install_commands(const PackageChange& change) const;
     Words build_commands(const PackageChange& change) const;

@@ -62,6 +62,7 @@ Steps rpm_repository_steps(bool keeps_distribution_driver, const InstallSite& si
         step.note = "The driver goes on coming from the repository that supplied it.";
     }
     step.commands.insert(step.commands.begin() + 1, edits.commands.begin(), edits.commands.end());
+    step.addresses = edits.addresses;
     for (const std::string& edited : edits.edits) {
         add_once(step.edits, edited);
     }

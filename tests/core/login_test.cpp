@@ -13,6 +13,7 @@ TEST(Login, IsTakenOutOfAnAddressAndDecoded) {
     EXPECT_EQ(login.password, "p/a@ss");
     EXPECT_EQ(Login::of("https://token@[::1]:80/").value().host, "::1");
     EXPECT_EQ(Login::of("https://me:a/b+c=@mirror.test/x").value().password, "a/b+c=");
+    EXPECT_EQ(Login::of("https://me:123/b@mirror.test/x").value().password, "123/b");
     EXPECT_FALSE(Login::of("https://mirror.test:8443/feed@Local/simple"));
 }
 

@@ -32,7 +32,7 @@ once "before-$verb"
 once "after-$verb"
 """
 PIP_MAIN = """import os, sys
-real = "import sys; from pip._internal.cli.main import main; sys.exit(main())"
+real = "import sys; del sys.path[0]; from pip._internal.cli.main import main; sys.exit(main())"
 os.execv("/bin/sh", ["sh", os.environ["HOME"] + "/around", sys.argv[1], sys.executable, "-c", real, *sys.argv[1:]])
 """
 
@@ -89,6 +89,11 @@ def helper(release):
     return wheel("helper", str(release), {"helper.py": f"release = {release}\n"})
 
 
+def old_cudnn():
+    """It shares its files with the new build's, so it must go first."""
+    return wheel("nvidia-cudnn-cu11", "9.1.0.70", {"nvidia/cudnn/__init__.py": ""})
+
+
 def companion(name, version):
     return wheel(name, version, {f"{name}/__init__.py": "import torch\n"}, ["torch"])
 
@@ -101,6 +106,7 @@ class Index(http.server.ThreadingHTTPServer):
         self.files = {}
         # For the first part of a path, the `user:password` that it asks for.
         self.logins = {}
+        self.seen = set()
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
 
@@ -119,6 +125,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
         parts = self.path.replace("%2B", "+").strip("/").split("/")
         login = self.server.logins.get(parts[0])
         given = base64.b64decode(self.headers.get("Authorization", "Basic ").split(" ")[1]).decode()
+        self.server.seen.add(given)
         names = [name for name in self.server.files if name.startswith(parts[-1].replace("-", "_") + "-")]
         body = self.server.files.get(parts[-1]) or "".join(f'<a href="{n}">{n}</a>' for n in names).encode()
         self.send_response(401 if login and given != login else 200 if body else 404)

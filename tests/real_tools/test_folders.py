@@ -76,9 +76,10 @@ class Archives(Lab):
         self.assertIn("toolkit.sh", bashrc.read_text())
         bashrc.write_text(bashrc.read_text() + "# later\n")
         self.write("cuda/bin/my-tool", "mine")
+        self.write("cuda/include/cuda.h", "patched")
         self.expect(0, "sh", "-e", undo)
         self.assertEqual(bashrc.read_text().split(), ["#", "before", "#", "later"])
-        self.assertEqual(sorted(self.contents(self.prefix)), [".cudacheck", "bin/my-tool"])
+        self.assertEqual(sorted(self.contents(self.prefix)), [".cudacheck", "bin/my-tool", "include/cuda.h"])
         self.assertFalse((self.home / ".config/cudacheck/toolkit.sh").exists())
 
     def test_undo_restores_an_untouched_file_and_leaves_a_changed_one(self):

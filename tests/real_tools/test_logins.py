@@ -1,6 +1,6 @@
 """A login in an address reaches the server, and nothing that is shown or stored."""
 
-from lab import NEW, OLD, PROGRAM, Lab, helper, torch, wheel
+from lab import NEW, OLD, PROGRAM, Index, Lab, helper, old_cudnn, torch, wheel
 
 # The second is percent-encoded, as one with such characters must be.
 TORCH_LOGIN, INDEX_LOGIN = "builder:hunter2", "token:sesame%2F%40%231"
@@ -43,7 +43,7 @@ class Logins(Lab):
     def test_install_passes_it_on_and_stores_it_nowhere(self):
         for installer in ("pip", "uv"):
             with self.subTest(installer=installer):
-                env = self.environment(installer + "-env", installer, torch(OLD), helper(1))
+                env = self.environment(installer + "-env", installer, torch(OLD), helper(1), old_cudnn())
                 self.write("after-uninstall", "exit 9")
                 self.expect(1, *self.install("--python", env, "--json"))
                 self.expect_none_stored()
@@ -56,6 +56,15 @@ class Logins(Lab):
         self.index.add(wheel("jax", "0.6.2", {"jax/__init__.py": ""}))
         self.start(PROGRAM, "install", "--yes", "--framework", "jax==0.6.2", *self.hosts(), "--python", env)
         self.expect(0, env / "bin/python", "-c", "import jax")
+
+    def test_another_server_on_the_same_host_gets_none(self):
+        other = Index()
+        self.addCleanup(other.server_close)
+        self.addCleanup(other.shutdown)
+        other.add(wheel("jax", "0.6.2", {"jax/__init__.py": ""}))
+        flags = ["--framework", "jax==0.6.2", *self.hosts()[:2], "--index-url", other.url + "/simple"]
+        self.start(PROGRAM, "install", "--yes", *flags, "--python", self.environment("env", "pip"))
+        self.assertEqual(other.seen, {""})
 
     def test_download_passes_it_on(self):
         env = self.environment("env", "pip")

@@ -6,7 +6,7 @@ import sys
 import time
 import unittest
 
-from lab import NEW, OLD, PROGRAM, SITE, Lab, companion, helper, torch, wheel
+from lab import NEW, OLD, PROGRAM, SITE, Lab, companion, helper, old_cudnn, torch, wheel
 
 # cudacheck leads the session, and so the process group.
 LEADER = "$(cut -d' ' -f5 /proc/$$/stat)"
@@ -23,7 +23,7 @@ class Replacing:
 
     def setUp(self):
         super().setUp()
-        self.env = self.environment("env", self.installer, torch(OLD), helper(1))
+        self.env = self.environment("env", self.installer, torch(OLD), helper(1), old_cudnn())
         self.before = self.contents(self.env)
         self.serve_new_torch()
         self.command = self.install("--python", self.env)
@@ -64,12 +64,42 @@ class Replacing:
         self.assertIn(self.torch_in(self.env), (OLD, NEW))
         self.expect_replaced(*self.command)
 
-    def test_the_next_run_recovers_from_a_crash_of_every_process(self):
-        self.write("after-uninstall", "kill -KILL 0")
+    def crash_and_add_files(self):
+        """Everything dies while a new torch is there that does not import. The user then goes on working."""
+        self.index.add(torch(NEW, start="raise OSError\n"))
+        self.fail_after_the_install("kill -KILL 0")
         self.expect(-9, *self.command)
-        self.write("before-uninstall", "exit 9")
-        self.expect(1, *self.command)
-        self.expect_as_before()
+        self.write(f"env/{SITE}/mine.py", "mine")
+        self.write(f"env/{SITE}/torch/patch.py", "mine too")
+
+    def test_a_run_after_a_crash_that_fails_too_puts_the_old_torch_back_and_loses_nothing(self):
+        self.crash_and_add_files()
+        self.assertIn("were in the way", self.expect(1, *self.command))
+        self.assertEqual(self.torch_in(self.env), OLD)
+        self.assertTrue((self.env / SITE / "mine.py").exists())
+        self.assertEqual([file.read_text() for file in self.env.rglob("patch.py")], ["mine too"])
+
+    def test_a_run_after_a_crash_keeps_what_was_added_since(self):
+        self.crash_and_add_files()
+        self.serve_new_torch()
+        self.start(*self.command)
+        self.assertIn(self.torch_in(self.env), (OLD, NEW))
+        self.assertTrue((self.env / SITE / "mine.py").exists())
+
+    def test_pasted_steps_keep_torch_if_the_index_fails_after_the_download(self):
+        self.env = self.environment("plain", self.installer, torch(OLD), helper(1))
+        download, change = self.plan(*self.wanted(), "--python", self.env)["steps"][:2]
+        self.expect(0, "sh", "-c", "\n".join(download["commands"]))
+        self.index.files.clear()
+        self.start("sh", "-c", "\n".join(change["commands"]))
+        self.assertIn(self.torch_in(self.env), (OLD, NEW))
+
+    def test_an_environment_in_the_default_place_is_planned_for_as_it_is(self):
+        name = f".venvs/cuda-py{sys.version_info.major}{sys.version_info.minor}"
+        self.env = self.environment(name, self.installer, torch(OLD), helper(1))
+        flags = ["--python-version", f"{sys.version_info.major}.{sys.version_info.minor}"]
+        self.assertIn("--allow-removal", self.expect(2, PROGRAM, "install", "--yes", *self.wanted(), *flags))
+        self.expect_replaced(*self.install(*flags))
 
     def test_a_failed_download_does_not_pass_for_a_finished_one(self):
         self.index.files.pop(helper(2)[0])
@@ -120,7 +150,9 @@ class Replacing:
         # Wheels are fetched by the pip of a Python on PATH.
         self.variables["PATH"] += f":{self.environment('tool', 'pip')}/bin"
         self.variables["PATH"] = self.variables["PATH"].replace(":/usr/bin:/bin", "") + ":/usr/bin:/bin"
+        self.write("pip.py", "raise SystemExit('the working folder was run')")
         self.expect(0, PROGRAM, "download", *self.wanted(), "--python", self.env, "--dir", self.home / "offline")
+        (self.home / "pip.py").unlink()
         self.index.files.clear()
         lost = next((self.home / "offline").rglob("helper-*"))
         shutil.move(lost, self.home / "lost")

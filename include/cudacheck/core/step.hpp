@@ -69,8 +69,8 @@ struct Step {
     bool prepares = false;
     std::string note;
     std::vector<Download> downloads;
-    /// The package index that its commands ask first, if they name one.
-    std::string index;
+    /// The indexes and mirrors that its commands need a login for, if the user gave one. The main one comes first.
+    std::vector<std::string> addresses;
     /// Files that it may make or change, which `install` copies in order to undo that. A leading `~/` is the
     /// user's home.
     std::vector<std::string> edits;

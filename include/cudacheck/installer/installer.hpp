@@ -51,6 +51,9 @@ std::string copy_command(const System& system, const std::string& from, const st
 /// rights than the program has.
 std::string checksum_command(const System& system, const std::string& file);
 
+/// The Python environment that a selection's steps would make. Empty if they make none.
+std::string new_environment(const Selection& selection, const InstallSite& site);
+
 /// Whether `folder`, which may start with `~/`, is the machine's Python environment.
 bool is_found_environment(const Machine& machine, const std::string& folder);
 

@@ -273,7 +273,8 @@ private:
             log("$ " + command + "\n");
         }
         AttendedScript script = script_of(demands::sh_lines(step));
-        const net::LoginFile logins(host_, disk_, installation_.plan.options.logins, step.index);
+        const Plan& plan = installation_.plan;
+        const net::LoginFile logins(host_, disk_, {plan.machine, plan.options, bench_.tables}, step.addresses);
         logins.add_to(script.environment);
         if (!step.safeguard.program.empty()) {
             script.environment.emplace_back(Safeguard::program_variable, step.safeguard.program);

@@ -33,7 +33,7 @@ Json step_json(const Step& step) {
     Json::Object object{{"title", step.title},    {"commands", step.commands}, {"note", step.note},
                         {"downloads", downloads}, {"edits", step.edits},       {"undo", step.undo}};
     const Safeguard& guard = step.safeguard;
-    append(object, {{"index", step.index},
+    append(object, {{"addresses", step.addresses},
                     {"was_there", step.was_there},
                     {"safeguard", Json::Object{{"before", guard.before},
                                                {"after", guard.after},
@@ -56,7 +56,7 @@ Step read_step(const JsonField& field) {
               .commands = field["commands"].strings(),
               .note = field["note"].text(),
               .downloads = field["downloads"].list(read_download),
-              .index = field["index"].text(),
+              .addresses = field["addresses"].strings(),
               .edits = field["edits"].strings(),
               .undo = field["undo"].strings(),
               .was_there = field["was_there"].text(),
@@ -91,6 +91,11 @@ void migrate_from_format_1(Journal& journal) {
     journal.request = without_logins(journal.request);
     for (Step& step : journal.steps) {
         for (std::string& command : step.commands) {
+            for (const std::string_view word : words(command)) {
+                if (const auto login = Login::of(word.substr(std::min(word.find("http"), word.size())))) {
+                    step.addresses.push_back(login->address);
+                }
+            }
             command = without_logins(command);
             step.stops_containers = step.stops_containers || contains(command, "systemctl restart docker");
         }

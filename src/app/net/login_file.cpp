@@ -9,12 +9,30 @@
 namespace cudacheck::net {
 namespace {
 
-/// Python before 3.11 knows no quotes, so they are used only where they must be.
-std::string netrc_word(const std::string& text) {
-    if (!text.empty() && !any_of(text, is_space) && !contains(text, "\\") && !text.starts_with('"')) {
+/// Before 3.11, Python knows neither quotes nor backslashes in the file.
+bool is_read_literally(const Machine& machine) {
+    return machine.source == Machine::Source::Live && machine.python.is_present() &&
+           machine.python->manager != PythonManager::Uv && machine.python->version &&
+           *machine.python->version < Version{3, 11};
+}
+
+std::string netrc_word(const std::string& text, bool is_literal) {
+    if (!text.empty() && (is_literal || (!any_of(text, is_space) && !contains(text, "\\") && !text.starts_with('"')))) {
         return text;
     }
     return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
+}
+
+/// The login whose address is the longest start of this one. Null when there is none.
+const Login* login_for(const std::string& address, const std::vector<Login>& logins) {
+    const Login* best = nullptr;
+    for (const Login& login : logins) {
+        if ((address + "/").starts_with(without_final_slashes(login.address) + "/") &&
+            (best == nullptr || login.address.size() > best->address.size())) {
+            best = &login;
+        }
+    }
+    return best;
 }
 
 std::string users_netrc(const Host& host) {
@@ -30,22 +48,22 @@ std::string users_netrc(const Host& host) {
 
 } // namespace
 
-LoginFile::LoginFile(const Host& host, WritableHost& disk, std::vector<Login> logins, const std::string& index)
+LoginFile::LoginFile(const Host& host, WritableHost& disk, const InstallSite& site,
+                     const std::vector<std::string>& addresses)
     : disk_(disk) {
-    if (logins.empty()) {
+    const bool is_literal = is_read_literally(site.machine);
+    std::string text;
+    for (const std::string& address : addresses) {
+        // Of several entries for a host the last counts.
+        if (const Login* login = login_for(address, site.options.logins)) {
+            text.insert(0, fmt::format("machine {} login {} password {}\n", login->host,
+                                       netrc_word(login->user, is_literal), netrc_word(login->password, is_literal)));
+        }
+    }
+    if (text.empty()) {
         return;
     }
-    // Of several entries for a host the last counts. Without an index that is the first login, the mirror's.
-    std::reverse(logins.begin(), logins.end());
-    const auto fit = [&](const Login& login) {
-        return index.starts_with(without_final_slashes(login.address)) ? login.address.size() : 0;
-    };
-    std::stable_sort(logins.begin(), logins.end(), [&](const Login& a, const Login& b) { return fit(a) < fit(b); });
-    std::string text = users_netrc(host);
-    for (const Login& login : logins) {
-        text += fmt::format("machine {} login {} password {}\n", login.host, netrc_word(login.user),
-                            netrc_word(login.password));
-    }
+    text.insert(0, users_netrc(host));
     const Result<std::string> folder = disk.make_temporary_folder();
     const Result<Done> written = folder ? disk.write(join_path(*folder, "netrc"), text) : folder.error();
     if (!written) {

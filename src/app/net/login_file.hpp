@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cudacheck/core/login.hpp"
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/host/writable_host.hpp"
+#include "cudacheck/installer/installer.hpp"
 
 namespace cudacheck::net {
 
@@ -10,9 +10,9 @@ namespace cudacheck::net {
 /// with this object.
 class LoginFile {
 public:
-    /// The format has one login for each host, so where they differ the one for `index` is taken.
-    /// Throws an `InputError` if the file cannot be written.
-    LoginFile(const Host& host, WritableHost& disk, std::vector<Login> logins, const std::string& index);
+    /// Takes the site's logins for these addresses. The format has one for each host, so where they differ the earlier
+    /// address wins. Throws an `InputError` if the file cannot be written.
+    LoginFile(const Host& host, WritableHost& disk, const InstallSite& site, const std::vector<std::string>& addresses);
     LoginFile(const LoginFile&) = delete;
     LoginFile& operator=(const LoginFile&) = delete;
     ~LoginFile();

@@ -16,13 +16,20 @@ namespace {
 using Words = std::vector<std::string>;
 using Stage = FetchProgress::Stage;
 
+// `-m pip` would run a `pip.py` in the working folder.
+constexpr std::string_view safe_start = "import sys; sys.path[:] = filter(None, sys.path); import runpy; ";
+constexpr std::string_view start_pip = "runpy.run_module('pip', run_name='__main__', alter_sys=True)";
+
 // pip's --platform chooses files, but conditions such as `platform_system == "Linux"` would still be judged for the
 // Python that runs it. This runs pip with the target's answers, which are its first argument.
 constexpr std::string_view pip_as_target =
-    "import runpy, sys; from pip._vendor.packaging import markers; own = markers.default_environment; "
+    "from pip._vendor.packaging import markers; own = markers.default_environment; "
     "target = dict(pair.split('=') for pair in sys.argv.pop(1).split(',')); "
-    "markers.default_environment = lambda: dict(own(), **target); "
-    "runpy.run_module('pip', run_name='__main__', alter_sys=True)";
+    "markers.default_environment = lambda: dict(own(), **target); ";
+
+std::string pip_program(std::string_view preparation = "") {
+    return fmt::format("{}{}{}", safe_start, preparation, start_pip);
+}
 
 std::string machine_name(const System& system) {
     const bool is_arm = system.arch == CpuArch::Aarch64;
@@ -60,7 +67,7 @@ std::string markers_of(const System& system, const std::optional<Version>& pytho
 }
 
 bool has_pip(const Host& host, const std::string& python) {
-    return host.run({.arguments = {python, "-m", "pip", "--version"}, .timeout_seconds = 60}).succeeded();
+    return host.run({.arguments = {python, "-c", pip_program(), "--version"}, .timeout_seconds = 60}).succeeded();
 }
 
 /// The words up to and including `download`, with the flags that choose the target's wheels.
@@ -69,7 +76,7 @@ Result<Words> pip_download(const Host& host, const Machine& target) {
     const bool is_this_machine =
         target.source == Machine::Source::Live && target.system.arch.value_or(CpuArch::Other) == host.identity().arch;
     if (is_this_machine && !python.executable.empty() && python.was_chosen() && has_pip(host, python.executable)) {
-        return Words{python.executable, "-m", "pip", "download"};
+        return Words{python.executable, "-c", pip_program(), "download"};
     }
     if (!python.version && !is_this_machine) {
         return Error{"wheels are made for one Python, and the target's is not known; give --python-version"};
@@ -79,7 +86,7 @@ Result<Words> pip_download(const Host& host, const Machine& target) {
         if (!runner || !has_pip(host, *runner)) {
             continue;
         }
-        Words words{*runner, "-c", std::string(pip_as_target), markers_of(target.system, python.version), "download"};
+        Words words{*runner, "-c", pip_program(pip_as_target), markers_of(target.system, python.version), "download"};
         if (python.version) {
             append(words, {"--python-version", python.version->series().str()});
         }
@@ -142,9 +149,9 @@ Result<Done> run_pip(const Host& host, Words words, const std::string& scratch, 
     return Done{};
 }
 
-Result<Done> run_requests(const Host& host, WritableHost& disk, const WheelSet& wheels,
-                          const std::vector<Login>& logins, const Words& pip, const std::string& folder,
-                          const std::string& scratch, const FetchOptions& options) {
+Result<Done> run_requests(const Host& host, WritableHost& disk, const WheelSet& wheels, const InstallSite& site,
+                          const Words& pip, const std::string& folder, const std::string& scratch,
+                          const FetchOptions& options) {
     std::size_t number = 0;
     for (const WheelRequest& request : wheels.requests) {
         Words words = pip;
@@ -159,7 +166,7 @@ Result<Done> run_requests(const Host& host, WritableHost& disk, const WheelSet& 
         const std::string title = "wheels of " + request.title;
         Progress progress(options, title, ++number, wheels.requests.size());
         const std::int64_t before = bytes_below(host, folder, 1);
-        const LoginFile login_file(host, disk, logins, request.index);
+        const LoginFile login_file(host, disk, site, {request.index});
         if (const Result<Done> ran = run_pip(host, std::move(words), scratch, login_file, progress); !ran) {
             return Error{fmt::format("pip could not fetch the {}: {}", title, ran.error().message)};
         }
@@ -224,7 +231,7 @@ Result<Words> fetch_wheels(const Host& host, WritableHost& disk, const WheelSet&
             return Error{"cannot make the folder " + made.error().message};
         }
     }
-    const Result<Done> ran = run_requests(host, disk, wheels, site.options.logins, *pip, destination, scratch, options);
+    const Result<Done> ran = run_requests(host, disk, wheels, site, *pip, destination, scratch, options);
     static_cast<void>(disk.remove(scratch));
     static_cast<void>(disk.remove(lock_path));
     if (!ran) {
