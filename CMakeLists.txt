@@ -29,8 +29,8 @@ endforeach()
 cudacheck_embed_tables(cudacheck_tables)
 cudacheck_embed_text(cudacheck_installer src/installer/keep_packages.py keep_packages_program)
 if(NOT MSVC)
-  # Nearly all of the program's own time goes on parsing text, tables and binaries. The rest is optimised for size.
-  foreach(module core tables binary detector)
+  # Nearly all of the program's own time goes on parsing text, JSON and binaries. The rest is optimised for size.
+  foreach(module core binary detector)
     target_compile_options(cudacheck_${module} PRIVATE $<$<CONFIG:MinSizeRel>:-O2>)
   endforeach()
   # JSON's lexer calls std::string::push_back for each byte, which -O2 leaves out of line.
