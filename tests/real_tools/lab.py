@@ -54,8 +54,10 @@ def shared_pip():
 def wheel(name, version, files, needs=()):
     stem = f"{name.replace('-', '_')}-{version}"
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
+    # Python takes a file of the same size, written in the same second, for the one that it compiled before.
+    padding = "#" * (sum(version.encode()) % 251) + "\n"
     contents = {
-        **files,
+        **{path: text + padding if path.endswith(".py") else text for path, text in files.items()},
         f"{stem}.dist-info/METADATA": metadata + "".join(f"Requires-Dist: {need}\n" for need in needs),
         f"{stem}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
