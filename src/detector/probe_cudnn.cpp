@@ -23,8 +23,9 @@ CudnnPlace place_at(const Host& host, const std::string& root) {
 /// Those that know both halves of an installation come before the loose library folders.
 std::vector<CudnnPlace> places(const ProbeInput& input, const std::vector<std::string>& searched) {
     const Host& host = input.host;
-    std::vector<std::string> roots = conda_roots(host, locate_python_on_disk(input));
-    for (const Toolkit& toolkit : sight_toolkits(input)) {
+    const auto python = locate_python_on_disk(input);
+    std::vector<std::string> roots = conda_roots(host, python);
+    for (const Toolkit& toolkit : sight_toolkits(host, python)) {
         if (toolkit.path != "/usr") {
             add_once(roots, toolkit.path);
         }

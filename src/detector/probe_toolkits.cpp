@@ -20,7 +20,8 @@ constexpr std::size_t longest_answer = std::size_t{64} << 10U;
 /// Runs each nvcc that may be run, until one uses up the probe's time.
 class NvccQuestioner {
 public:
-    explicit NvccQuestioner(const ProbeInput& input) : input_(input), python_(locate_python_on_disk(input)) {}
+    NvccQuestioner(const ProbeInput& input, const std::optional<PythonEnvironment>& python)
+        : input_(input), python_(python) {}
 
     void ask(Toolkit& toolkit) {
         if (out_of_time_ || !may_run_nvcc(input_.host, toolkit, python_)) {
@@ -47,7 +48,7 @@ private:
     }
 
     const ProbeInput& input_;
-    std::optional<PythonEnvironment> python_;
+    const std::optional<PythonEnvironment>& python_;
     bool out_of_time_ = false;
 };
 
@@ -152,9 +153,10 @@ void merge_wrappers(const Host& host, std::vector<Toolkit>& toolkits) {
 
 Observation probe_toolkits(const ProbeInput& input) {
     const Host& host = input.host;
-    std::vector<Toolkit> toolkits = sight_toolkits(input);
+    const auto python = locate_python_on_disk(input);
+    std::vector<Toolkit> toolkits = sight_toolkits(host, python);
     const auto searched = toolkits.empty() ? std::vector<std::string>() : searched_library_folders(host, "libcudart.");
-    NvccQuestioner questioner(input);
+    NvccQuestioner questioner(input, python);
     for (Toolkit& toolkit : toolkits) {
         questioner.ask(toolkit);
         read_files(host, toolkit);

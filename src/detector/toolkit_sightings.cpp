@@ -1,7 +1,6 @@
 #include "toolkit_sightings.hpp"
 
 #include "library_search.hpp"
-#include "python_environment.hpp"
 #include "usual_places.hpp"
 #include "windows_places.hpp"
 
@@ -172,11 +171,9 @@ void follow_wheels(const Host& host, const PythonEnvironment& python, Sightings&
 
 } // namespace
 
-std::vector<Toolkit> sight_toolkits(const ProbeInput& input) {
-    const Host& host = input.host;
+std::vector<Toolkit> sight_toolkits(const Host& host, const std::optional<PythonEnvironment>& python) {
     Sightings sightings(host);
     follow_variables(host, sightings);
-    const auto python = locate_python_on_disk(input);
     std::vector<std::string> roots = usual_toolkit_roots(host);
     append(roots, conda_roots(host, python));
     for (const std::string& root : real_folders(host, roots)) {
