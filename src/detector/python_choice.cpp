@@ -16,6 +16,10 @@ using Selector = PythonEnvironment::Selector;
 
 bool is_virtual(const Host& host, const std::string& prefix) { return host.is_file(join_path(prefix, "pyvenv.cfg")); }
 
+bool is_venv_or_conda(const Host& host, const std::string& prefix) {
+    return is_virtual(host, prefix) || host.is_folder(join_path(prefix, "conda-meta"));
+}
+
 bool has_framework(const Host& host, const std::string& prefix) {
     const auto interpreter = interpreter_in(host, prefix);
     const auto python = interpreter ? read_python_layout(host, *interpreter) : std::nullopt;
@@ -116,7 +120,7 @@ private:
 
     void take_leading(const std::string& prefix, const Paths& interpreters) {
         const bool is_active = any_of(active_, [&](const auto& one) { return is_same_place(host_, one, prefix); });
-        if (!interpreters.empty() && (is_virtual(host_, prefix) || host_.is_folder(join_path(prefix, "conda-meta")))) {
+        if (!interpreters.empty() && is_venv_or_conda(host_, prefix)) {
             list_.push_back({interpreters.front(), is_active ? Selector::Activation : Selector::Path});
         } else if (is_active) {
             add(prefix, Selector::Activation);
@@ -128,8 +132,7 @@ private:
     std::string own_environment() const {
         const std::string program = host_.resolve(host_.identity().executable).value_or("");
         std::string prefix = program.empty() ? "" : interpreter_prefix(program);
-        if (prefix.empty() || !(is_virtual(host_, prefix) || host_.is_folder(join_path(prefix, "conda-meta"))) ||
-            serves_only_a_tool(host_, prefix)) {
+        if (prefix.empty() || !is_venv_or_conda(host_, prefix) || serves_only_a_tool(host_, prefix)) {
             return {};
         }
         const auto on_path = host_.which(file_name(program));

@@ -184,9 +184,11 @@ Step Packages::check_step(const PackageChange& change) const {
 }
 
 Words Packages::reinstalled(const PackageChange& change) const {
+    if (!uses_uv_ || !removes(change) || !change.folder.empty()) {
+        return {};
+    }
     Words names;
-    for (const std::string& requirement :
-         uses_uv_&& removes(change) && change.folder.empty() ? change.install : Words()) {
+    for (const std::string& requirement : change.install) {
         const auto wanted = Dependency::parse(requirement);
         if (wanted && has(change.remove, wanted->name) && !is_condas(wanted->name)) {
             names.push_back(wanted->name);

@@ -168,11 +168,11 @@ std::string ps1_step_body(const Plan& plan, const Step& step) {
 )ps",
                                   join(step.commands, "\n        "), ps1_text(join(step.commands, "; ")));
     }
-    for (const std::string& command : step.manual ? step.commands : std::vector<std::string>()) {
-        body += fmt::format("    Write-Host {}\n", ps1_text("  " + command));
-    }
     body += step.manual ? "" : ps1_commands(step);
     if (step.manual) {
+        for (const std::string& command : step.commands) {
+            body += fmt::format("    Write-Host {}\n", ps1_text("  " + command));
+        }
         body +=
             fmt::format("    Suspend-Script manual 'Do this by hand{}, then run this script again with -Continue.'\n",
                         step.reboot ? " and restart the machine" : "");

@@ -73,18 +73,6 @@ TEST_P(Script, PutsBackWhatAFailedStepReplacedAndNothingElse) {
     EXPECT_EQ(home.read("log"), "keep change check keep back ");
 }
 
-TEST_P(Script, PutsBackHoweverManySignalsArrive) {
-    if (GetParam()) {
-        GTEST_SKIP() << "Windows has no such signals";
-    }
-    home.script("bin/burst", R"(while kill -TERM "$PPID" 2>/dev/null; do :; done)");
-    plan.steps = {{.title = "Change", .commands = {"{ burst & wait; }"}, .safeguard = {.put_back = {"log back"}}}};
-    for (int round = 0; round < 3; ++round) {
-        EXPECT_EQ(run().code, 1);
-    }
-    EXPECT_EQ(home.read("log"), "back back back ");
-}
-
 TEST_P(Script, HandsTheSafeguardItsProgram) {
     plan.steps = {logging("change")};
     plan.steps[0].safeguard = {.before = {"printenv CUDACHECK_SAFEGUARD"}, .program = "print('$HOME `x` \\n)\n"};
@@ -161,6 +149,15 @@ TEST_P(ShScript, StopsNoContainerWithoutItsOwnConsent) {
     EXPECT_THAT(run({"--yes", "--allow-removal"}).err, HasSubstr("--stop-containers"));
     EXPECT_EQ(home.read("log"), "");
     EXPECT_EQ(run({"--stop-containers"}).code, 0);
+}
+
+TEST_P(ShScript, PutsBackHoweverManySignalsArrive) {
+    home.script("bin/burst", R"(while kill -TERM "$PPID" 2>/dev/null; do :; done)");
+    plan.steps = {{.title = "Change", .commands = {"{ burst & wait; }"}, .safeguard = {.put_back = {"log back"}}}};
+    for (int round = 0; round < 3; ++round) {
+        EXPECT_EQ(run().code, 1);
+    }
+    EXPECT_EQ(home.read("log"), "back back back ");
 }
 
 TEST_P(ShScript, IsRefusedForWindowsAsPowerShellIsForLinux) {
