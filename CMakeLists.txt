@@ -22,32 +22,34 @@ include(cmake/Modules.cmake)
 include(cmake/EmbedTables.cmake)
 include(cmake/EmbedText.cmake)
 
-# Each module links, and may include, only the ones before it.
-foreach(module core tables host binary detector matrix installer app report cli)
-  cudacheck_add_module(${module})
-endforeach()
-cudacheck_embed_tables(cudacheck_tables)
-cudacheck_embed_text(cudacheck_installer src/installer/keep_packages.py keep_packages_program)
+target_link_libraries(cudacheck_options INTERFACE cudacheck::fmt cudacheck::json)
+set_source_files_properties(src/core/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+# Nearly all of the program's own time goes on parsing text, JSON and binaries. The rest is optimised for size.
+cudacheck_sources(parsers src/core src/binary src/detector/paste src/detector/loader)
+cudacheck_sources(others src)
+list(REMOVE_ITEM others ${parsers} "${PROJECT_SOURCE_DIR}/src/main.cpp")
+cudacheck_objects(cudacheck_parsers precompiled.hpp ${parsers})
+cudacheck_objects(cudacheck_others precompiled.hpp ${others})
 if(NOT MSVC)
-  # Nearly all of the program's own time goes on parsing text, JSON and binaries. The rest is optimised for size.
-  foreach(module core binary detector)
-    target_compile_options(cudacheck_${module} PRIVATE $<$<CONFIG:MinSizeRel>:-O2>)
-  endforeach()
-  # JSON's lexer calls std::string::push_back for each byte, which -O2 leaves out of line.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    set_source_files_properties(src/core/json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:MinSizeRel>:-O3>)
-  endif()
+  target_compile_options(cudacheck_parsers PRIVATE $<$<CONFIG:MinSizeRel>:-O2>)
 endif()
-# These bring in whole libraries, which their neighbours must not see.
-set_source_files_properties(src/core/fmt_library.cpp src/core/json.cpp src/cli/parser.cpp src/host/http.cpp
-  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_link_libraries(cudacheck_core PUBLIC cudacheck::fmt PRIVATE cudacheck::json)
-target_link_libraries(cudacheck_host PUBLIC Threads::Threads ${CMAKE_DL_LIBS} PRIVATE cudacheck::curl)
-target_link_libraries(cudacheck_cli PRIVATE cudacheck::cli11)
-target_compile_definitions(cudacheck_core PRIVATE CUDACHECK_VERSION="${PROJECT_VERSION}")
+# JSON's lexer calls std::string::push_back for each byte, which -O2 leaves out of line.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  set_source_files_properties(src/core/json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:MinSizeRel>:-O3>)
+endif()
+set_source_files_properties(src/core/program_version.cpp PROPERTIES
+  COMPILE_DEFINITIONS CUDACHECK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cudacheck_others PRIVATE cudacheck::curl cudacheck::cli11)
+
+add_library(cudacheck_library STATIC $<TARGET_OBJECTS:cudacheck_parsers> $<TARGET_OBJECTS:cudacheck_others>)
+target_link_libraries(cudacheck_library PUBLIC cudacheck_options Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE cudacheck::curl)
+cudacheck_embed_tables(cudacheck_library)
+cudacheck_embed_text(cudacheck_library src/installer/keep_packages.py keep_packages_program)
 
 add_executable(cudacheck src/main.cpp)
-target_link_libraries(cudacheck PRIVATE cudacheck_cli)
+target_link_libraries(cudacheck PRIVATE cudacheck_library)
 cudacheck_link_standalone(cudacheck)
 include(cmake/Packages.cmake)
 
@@ -57,7 +59,7 @@ if(CUDACHECK_TESTS)
 endif()
 if(CUDACHECK_FUZZ)
   add_executable(fuzz tests/fuzz/fuzz.cpp tests/support/binaries.cpp tests/support/fake_host.cpp)
-  target_include_directories(fuzz PRIVATE src tests)
-  target_link_libraries(fuzz PRIVATE cudacheck_report)
+  target_include_directories(fuzz PRIVATE tests)
+  target_link_libraries(fuzz PRIVATE cudacheck_library)
   target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
 endif()

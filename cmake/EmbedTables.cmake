@@ -14,7 +14,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND arrays "const unsigned char ${symbol}[] = {\n${bytes}};\n")
     string(APPEND entries "{\"${name}\", {reinterpret_cast<const char*>(${symbol}), sizeof ${symbol}}},\n")
   endforeach()
-  file(WRITE "${OUTPUT}" "#include \"embedded.hpp\"\nnamespace cudacheck {\nnamespace {\n${arrays}}\n"
+  file(WRITE "${OUTPUT}" "#include \"tables/embedded.hpp\"\nnamespace cudacheck {\nnamespace {\n${arrays}}\n"
     "std::vector<EmbeddedFile> embedded_files() { return {\n${entries}}; }\n}\n")
   return()
 endif()
@@ -28,6 +28,4 @@ function(cudacheck_embed_tables target)
     DEPENDS ${tables} "${CMAKE_CURRENT_FUNCTION_LIST_FILE}"
     COMMENT "Embedding the tables" VERBATIM)
   target_sources(${target} PRIVATE "${output}")
-  set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src/tables")
 endfunction()

@@ -6,5 +6,4 @@ function(cudacheck_embed_text target file name)
   file(CONFIGURE OUTPUT "${output}" @ONLY
     CONTENT "namespace cudacheck {\nconst char* @name@() { return R\"text(@text@)text\"; }\n}\n")
   target_sources(${target} PRIVATE "${output}")
-  set_source_files_properties("${output}" PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()

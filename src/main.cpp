@@ -1,5 +1,5 @@
 #include "cudacheck/cli/run.hpp"
-#include "cudacheck/host/child_tasks.hpp"
+#include "cudacheck/host/child/tasks.hpp"
 #include "cudacheck/host/terminal.hpp"
 
 int main(int count, char** values) {

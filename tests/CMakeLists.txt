@@ -3,36 +3,24 @@ include(GoogleTest)
 cudacheck_sources(support_sources "${CMAKE_CURRENT_SOURCE_DIR}/support")
 add_library(test_support STATIC ${support_sources})
 target_include_directories(test_support PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(test_support PUBLIC cudacheck_options GTest::gmock GTest::gtest_main PRIVATE cudacheck_host)
+target_link_libraries(test_support PUBLIC GTest::gmock GTest::gtest_main cudacheck_library)
 set_source_files_properties(support/program.cpp PROPERTIES COMPILE_DEFINITIONS
   "CUDACHECK_BINARY_DIR=\"${PROJECT_BINARY_DIR}\";CUDACHECK_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 if(NOT MSVC)
   # Optimising the tests only slows their build.
   target_compile_options(test_support PUBLIC -O0)
 endif()
+target_precompile_headers(test_support PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp" <gmock/gmock.h>)
 
-# Adds tests/<name> as the program <name>_tests. It may include the private headers under src/.
-function(cudacheck_add_tests name library)
+# tests/<name> becomes the program <name>_tests. All but e2e, which drives the built program, mirror src/.
+foreach(name core model tables host binary snapshot detector matrix installer update app report e2e)
   cudacheck_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${name}_tests ${sources})
-  target_include_directories(${name}_tests PRIVATE "${PROJECT_SOURCE_DIR}/src")
-  target_link_libraries(${name}_tests PRIVATE test_support ${library})
-  cudacheck_compile_as_one(${name}_tests)
+  target_link_libraries(${name}_tests PRIVATE test_support)
+  target_precompile_headers(${name}_tests REUSE_FROM test_support)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
-endfunction()
-
-foreach(module core tables host binary detector matrix installer app report)
-  cudacheck_add_tests(${module} cudacheck_${module})
 endforeach()
-
-# These drive the built program.
-cudacheck_add_tests(e2e cudacheck_host)
-if(TARGET e2e_tests)
-  add_dependencies(e2e_tests cudacheck)
-endif()
+add_dependencies(e2e_tests cudacheck)
 
 if(WIN32)
   add_executable(fake_tool windows_fakes/tool.cpp)

@@ -1,7 +1,7 @@
 #include "cudacheck/app/demands.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/core/redacted.hpp"
+#include "cudacheck/model/redacted.hpp"
 
 #include <fmt/core.h>
 

@@ -2,7 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "net/wheels.hpp"
+#include "cudacheck/download/wheels.hpp"
 
 namespace cudacheck {
 namespace {
@@ -34,24 +34,24 @@ void prepare_download_folder(const Host& host, WritableHost& disk, const Downloa
 
 } // namespace
 
-Plan make_offline_plan(const Workbench& bench, PlanInput input) {
+Plan make_offline_plan(const Context& context, PlanInput input) {
     input.options.wheels_beside = true;
-    return make_plan(bench, input);
+    return make_plan(context, input);
 }
 
-DownloadedPlan download_plan(const Workbench& bench, WritableHost& disk, const Plan& plan, const std::string& script,
+DownloadedPlan download_plan(const Context& context, WritableHost& disk, const Plan& plan, const std::string& script,
                              const std::string& folder, const FetchOptions& options) {
     DownloadedPlan result{.folder = folder,
                           .script = plan.machine.system.is_windows() ? "install.ps1" : "install.sh",
                           .files = files_of(plan)};
-    prepare_download_folder(bench.host, disk, result);
-    if (const Result<Done> fetched = fetch_files(bench.host, disk, result.files, folder, options); !fetched) {
+    prepare_download_folder(context.host, disk, result);
+    if (const Result<Done> fetched = fetch_files(context.host, disk, result.files, folder, options); !fetched) {
         result.failure = fetched.error().message;
         return result;
     }
-    const InstallSite site{plan.machine, plan.options, bench.tables};
+    const InstallSite site{plan.machine, plan.options, context.tables};
     const WheelSet wanted = wheels_for(*plan.solution.selection, site);
-    Result<std::vector<std::string>> wheels = net::fetch_wheels(bench.host, disk, wanted, site, folder, options);
+    Result<std::vector<std::string>> wheels = fetch_wheels(context.host, disk, wanted, site, folder, options);
     if (!wheels) {
         result.failure = wheels.error().message;
         return result;

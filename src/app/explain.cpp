@@ -1,10 +1,10 @@
 #include "cudacheck/app/explain.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/detector/paste.hpp"
-#include "cudacheck/detector/secrets.hpp"
+#include "cudacheck/detector/paste/paste.hpp"
 #include "cudacheck/host/terminal.hpp"
-#include "cudacheck/matrix/symptoms.hpp"
+#include "cudacheck/matrix/symptoms/symptoms.hpp"
+#include "cudacheck/snapshot/secrets.hpp"
 
 namespace cudacheck {
 
@@ -16,8 +16,8 @@ std::string read_pasted_file(const std::string& path) {
     return std::move(*text);
 }
 
-Diagnosis explain(const Workbench& bench, std::string_view text) {
-    Diagnosis diagnosis = diagnose(bench, read_snapshot_or_paste(text, "the input", bench.tables), {}, {});
+Diagnosis explain(const Context& context, std::string_view text) {
+    Diagnosis diagnosis = diagnose(context, read_snapshot_or_paste(text, "the input", context.tables), {}, {});
     const auto is_unknown = [](const Finding& finding) { return finding.id == FindingId::UnknownError; };
     if (diagnosis.machine.source == Machine::Source::Paste && all_of(diagnosis.findings, is_unknown) &&
         !shows_anything(diagnosis.machine)) {
@@ -26,11 +26,11 @@ Diagnosis explain(const Workbench& bench, std::string_view text) {
     return diagnosis;
 }
 
-Diagnosis explain_here(const Workbench& bench, std::string_view text, const DetectOptions& options) {
-    Machine machine = without_secrets(detect(bench.host, bench.tables, options));
-    add_output(machine, text, bench.tables);
+Diagnosis explain_here(const Context& context, std::string_view text, const DetectOptions& options) {
+    Machine machine = without_secrets(detect(context.host, context.tables, options));
+    add_output(machine, text, context.tables);
     const Needs needs;
-    Findings findings = check_with_symptoms({machine, needs, bench.tables, bench.host.today()});
+    Findings findings = check_with_symptoms({machine, needs, context.tables, context.host.today()});
     // Neither a sound machine nor a warning that the text does not bear out explains the text.
     const auto answers_text = [](const Finding& finding) {
         return finding.witness != Witness::None || finding.id == FindingId::ProgramFault ||
@@ -39,7 +39,7 @@ Diagnosis explain_here(const Workbench& bench, std::string_view text, const Dete
     if (status_of(findings) != Status::Error && !any_of(findings, answers_text)) {
         findings.push_back(unknown_error(machine, ""));
     }
-    return conclude(bench, std::move(machine), std::move(findings));
+    return conclude(context, std::move(machine), std::move(findings));
 }
 
 } // namespace cudacheck

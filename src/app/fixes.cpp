@@ -1,9 +1,9 @@
-#include "fixes.hpp"
+#include "app/fixes.hpp"
 
-#include "cudacheck/core/cause.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/installer/installer.hpp"
-#include "cudacheck/matrix/solver.hpp"
+#include "cudacheck/matrix/solver/solver.hpp"
+#include "cudacheck/model/cause.hpp"
 
 #include <fmt/core.h>
 
@@ -12,8 +12,8 @@ namespace {
 
 class Fixer {
 public:
-    Fixer(const Workbench& bench, const Machine& machine, bool for_target)
-        : bench_(bench), machine_(machine), for_target_(for_target) {}
+    Fixer(const Context& context, const Machine& machine, bool for_target)
+        : context_(context), machine_(machine), for_target_(for_target) {}
 
     Steps steps(const Remedy& remedy, const Finding& finding) {
         if (for_target_ && finding.id == FindingId::DriverEndOfLife) {
@@ -26,7 +26,7 @@ public:
     }
 
 private:
-    InstallSite site() const { return {machine_, options_, bench_.tables}; }
+    InstallSite site() const { return {machine_, options_, context_.tables}; }
 
     Steps selection_steps(Selection selection) const {
         DriverChoice& driver = selection.driver;
@@ -45,7 +45,7 @@ private:
     }
 
     Steps replan_steps(const Request& request, const Finding& finding) {
-        Solution solution = solve(machine_, request, bench_.tables, bench_.host.today());
+        Solution solution = solve(machine_, request, context_.tables, context_.host.today());
         if (!solution.selection) {
             return {
                 {.title = "No installation mends this as asked", .manual = true, .note = join(solution.reasons, " ")}};
@@ -57,13 +57,13 @@ private:
         }
         Steps steps = selection_steps(selection);
         if (selection.driver.action != DriverChoice::Action::Keep && finding.severity == Severity::Error) {
-            machine_ = apply(machine_, {.driver = selection.driver}, bench_.tables);
+            machine_ = apply(machine_, {.driver = selection.driver}, context_.tables);
             driver_fix_ = steps;
         }
         return steps.empty() ? driver_fix_ : steps;
     }
 
-    const Workbench& bench_;
+    const Context& context_;
     Machine machine_;
     bool for_target_;
     // A fix belongs in the environment that has the fault, even if that is conda's base.
@@ -90,15 +90,15 @@ void fix_each(Fixer fixer, Findings& findings) {
 
 } // namespace
 
-void add_fixes(const Workbench& bench, const Machine& machine, Findings& findings) {
-    fix_each(Fixer(bench, machine, false), findings);
+void add_fixes(const Context& context, const Machine& machine, Findings& findings) {
+    fix_each(Fixer(context, machine, false), findings);
 }
 
-void aim_fixes_at_target(const Workbench& bench, const Machine& machine, Findings& findings) {
+void aim_fixes_at_target(const Context& context, const Machine& machine, Findings& findings) {
     for (Finding& finding : findings) {
         finding.fix.clear();
     }
-    fix_each(Fixer(bench, machine, true), findings);
+    fix_each(Fixer(context, machine, true), findings);
 }
 
 } // namespace cudacheck

@@ -2,18 +2,18 @@
 
 #include "cudacheck/app/doctor.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/detector/glance.hpp"
+#include "cudacheck/detector/gpu/quick_detect.hpp"
 
 namespace cudacheck {
 namespace {
 
-Machine machine_of(const Workbench& bench, const MachineSource& source) {
-    Machine machine = source.gpus.empty() ? glance(bench.host, bench.tables, source.detect) : Machine();
+Machine machine_of(const Context& context, const MachineSource& source) {
+    Machine machine = source.gpus.empty() ? quick_detect(context.host, context.tables, source.detect) : Machine();
     for (const std::string& gpu : source.gpus) {
-        machine.gpus.items.push_back(describe_gpu(gpu, bench.tables));
+        machine.gpus.items.push_back(describe_gpu(gpu, context.tables));
     }
     if (!source.driver.empty()) {
-        machine.driver = describe_driver(source.driver, bench.tables);
+        machine.driver = describe_driver(source.driver, context.tables);
     }
     return machine;
 }
@@ -34,19 +34,19 @@ std::vector<Gpu> one_of_each_kind(const Inventory<Gpu>& gpus) {
 
 } // namespace
 
-Inspection inspect(const Workbench& bench, const std::vector<std::string>& paths, const MachineSource& source) {
-    Examination examination = examine(bench.host, bench.tables, paths);
-    Machine machine = machine_of(bench, source);
-    const DriverReach driver = driver_reach(machine, bench.tables);
-    Inspection inspection{.gpus = one_of_each_kind(machine.gpus), .skipped = std::move(examination.skipped)};
-    for (ExaminedFile& file : examination.files) {
+Inspection inspect(const Context& context, const std::vector<std::string>& paths, const MachineSource& source) {
+    InspectedFiles inspected = inspect_files(context.host, context.tables, paths);
+    Machine machine = machine_of(context, source);
+    const DriverReach driver = driver_reach(machine, context.tables);
+    Inspection inspection{.gpus = one_of_each_kind(machine.gpus), .skipped = std::move(inspected.skipped)};
+    for (BinaryReport& file : inspected.files) {
         JudgedFile& judged = inspection.files.emplace_back(JudgedFile{std::move(file)});
         for (const Gpu& gpu : judged.file.binary.groups.empty() ? std::vector<Gpu>() : inspection.gpus) {
-            judged.verdicts.push_back(judge_binary(judged.file, *gpu.capability, driver, bench.tables));
+            judged.verdicts.push_back(judge_binary(judged.file, *gpu.capability, driver, context.tables));
         }
     }
-    Diagnosis diagnosis =
-        conclude(bench, std::move(machine), binary_findings(inspection.files, inspection.gpus, driver, bench.tables));
+    Diagnosis diagnosis = conclude(context, std::move(machine),
+                                   binary_findings(inspection.files, inspection.gpus, driver, context.tables));
     inspection.findings = std::move(diagnosis.findings);
     inspection.status = diagnosis.status;
     return inspection;

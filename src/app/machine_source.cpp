@@ -2,9 +2,9 @@
 
 #include "cudacheck/app/explain.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/detector/paste.hpp"
-#include "cudacheck/detector/secrets.hpp"
-#include "cudacheck/matrix/rules.hpp"
+#include "cudacheck/detector/paste/paste.hpp"
+#include "cudacheck/matrix/rules/rules.hpp"
+#include "cudacheck/snapshot/secrets.hpp"
 #include "cudacheck/tables/gpus.hpp"
 #include "cudacheck/tables/systems.hpp"
 
@@ -135,16 +135,16 @@ void name_system(Machine& machine, const std::string& os, const Tables& tables) 
     seen.glibc = seen.glibc.is_present() ? seen.glibc : named.glibc;
 }
 
-SourcedMachine named_machine(const Workbench& bench, const MachineSource& source) {
+SourcedMachine named_machine(const Context& context, const MachineSource& source) {
     if (!source.from.empty()) {
-        Machine machine = machine_in_file(source.from, bench.tables);
+        Machine machine = machine_in_file(source.from, context.tables);
         if (!source.os.empty()) {
-            name_system(machine, source.os, bench.tables);
+            name_system(machine, source.os, context.tables);
         }
         return {std::move(machine)};
     }
-    return source.os.empty() ? SourcedMachine{without_secrets(detect(bench.host, bench.tables, source.detect))}
-                             : fresh_machine(source, bench.tables);
+    return source.os.empty() ? SourcedMachine{without_secrets(detect(context.host, context.tables, source.detect))}
+                             : fresh_machine(source, context.tables);
 }
 
 } // namespace
@@ -182,15 +182,15 @@ void override_facts(Machine& machine, const MachineSource& source, const Tables&
     }
 }
 
-SourcedMachine load_machine(const Workbench& bench, const MachineSource& source) {
+SourcedMachine load_machine(const Context& context, const MachineSource& source) {
     // A mistyped value is refused before the slow work of looking.
     if (Machine trial; source.os.empty()) {
-        override_facts(trial, source, bench.tables);
+        override_facts(trial, source, context.tables);
     }
 
-    SourcedMachine result = named_machine(bench, source);
-    override_facts(result.machine, source, bench.tables);
-    settle_cpu(result, source, bench.tables);
+    SourcedMachine result = named_machine(context, source);
+    override_facts(result.machine, source, context.tables);
+    settle_cpu(result, source, context.tables);
     return result;
 }
 

@@ -15,12 +15,12 @@ constexpr Platform linux_arm{OsFamily::Linux, CpuArch::Aarch64};
 constexpr Platform windows_pc{OsFamily::Windows, CpuArch::X86_64};
 constexpr std::array platforms{linux_pc, linux_arm, windows_pc};
 
-Platform platform_for(const Workbench& bench, const MatrixQuestion& question) {
+Platform platform_for(const Context& context, const MatrixQuestion& question) {
     if (!question.platform) {
-        if (bench.host.is_windows()) {
+        if (context.host.is_windows()) {
             return windows_pc;
         }
-        return bench.host.identity().arch == CpuArch::Aarch64 ? linux_arm : linux_pc;
+        return context.host.identity().arch == CpuArch::Aarch64 ? linux_arm : linux_pc;
     }
     const Platform* named =
         find_first(platforms, [&](Platform one) { return iequals(platform_name(one), trim(*question.platform)); });
@@ -79,14 +79,14 @@ std::vector<std::string> platform_names() {
     return {platform_name(linux_pc), platform_name(linux_arm), platform_name(windows_pc)};
 }
 
-MatrixAnswer ask_matrix(const Workbench& bench, const MatrixQuestion& question) {
+MatrixAnswer ask_matrix(const Context& context, const MatrixQuestion& question) {
     const std::array asked{question.gpu.has_value(), question.driver.has_value(), question.cuda.has_value(),
                            question.framework.has_value()};
     if (std::count(asked.begin(), asked.end(), true) > 1) {
         throw InputError("matrix takes one of --gpu, --driver, --cuda and --framework; 'cudacheck plan' combines them");
     }
-    const Tables& tables = bench.tables;
-    MatrixAnswer answer{tables.updated(), platform_for(bench, question), {}};
+    const Tables& tables = context.tables;
+    MatrixAnswer answer{tables.updated(), platform_for(context, question), {}};
     if (question.gpu) {
         const Gpu gpu = describe_gpu(*question.gpu, tables);
         const ComputeCapability capability = gpu.capability.value();

@@ -1,8 +1,8 @@
 #include "cudacheck/app/plan.hpp"
 
+#include "app/prefix.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "prefix.hpp"
 
 #include <fmt/core.h>
 
@@ -48,10 +48,10 @@ void mention_logins(Plan& plan) {
 }
 
 /// Errors that no choice of versions mends, such as a variable that hides the GPU, get their own fixes.
-void mend_the_rest(Plan& plan, const Needs& needs, const Workbench& bench) {
+void mend_the_rest(Plan& plan, const Needs& needs, const Context& context) {
     const Selection& selection = *plan.solution.selection;
-    const Machine after = apply(plan.machine, selection, bench.tables);
-    for (const Finding& finding : check({after, needs, bench.tables, bench.host.today()})) {
+    const Machine after = apply(plan.machine, selection, context.tables);
+    for (const Finding& finding : check({after, needs, context.tables, context.host.today()})) {
         const bool is_planned =
             (!finding.framework && (finding.area != Area::Framework || !selection.frameworks.empty())) ||
             any_of(selection.frameworks,
@@ -64,15 +64,15 @@ void mend_the_rest(Plan& plan, const Needs& needs, const Workbench& bench) {
         }
         plan.solution.reasons.push_back(fmt::format("Also in the way: {} [{}].", finding.summary, name_of(finding.id)));
         for (const Remedy& remedy : finding.remedies) {
-            append(plan.steps, steps_for(remedy, {after, plan.options, bench.tables}));
+            append(plan.steps, steps_for(remedy, {after, plan.options, context.tables}));
         }
     }
 }
 
 /// A plan leaves alone the frameworks that it was not asked for, so it must not seem to mend them.
-void mention_broken_frameworks(Plan& plan, const Workbench& bench) {
+void mention_broken_frameworks(Plan& plan, const Context& context) {
     const Selection& selection = *plan.solution.selection;
-    const Machine after = apply(plan.machine, selection, bench.tables);
+    const Machine after = apply(plan.machine, selection, context.tables);
     // An image holds none of the host's frameworks.
     if (after.gpus.is_known_empty() || selection.method == Method::Docker) {
         return;
@@ -86,7 +86,7 @@ void mention_broken_frameworks(Plan& plan, const Workbench& bench) {
             continue;
         }
         const Needs needs{.frameworks = {{framework}}};
-        const Findings findings = check({after, needs, bench.tables, bench.host.today()});
+        const Findings findings = check({after, needs, context.tables, context.host.today()});
         const Finding* fault = find_first(findings, [&](const Finding& finding) {
             return finding.severity == Severity::Error && finding.framework == framework;
         });
@@ -99,9 +99,9 @@ void mention_broken_frameworks(Plan& plan, const Workbench& bench) {
     }
 }
 
-Plan solved_plan(const Workbench& bench, const PlanInput& input, const MachineSource& source, InstallOptions options) {
+Plan solved_plan(const Context& context, const PlanInput& input, const MachineSource& source, InstallOptions options) {
     Plan plan{.options = std::move(options)};
-    SourcedMachine sourced = load_machine_for(plan.options.environment, bench, source);
+    SourcedMachine sourced = load_machine_for(plan.options.environment, context, source);
     plan.machine = std::move(sourced.machine);
     plan.assumptions = std::move(sourced.assumptions);
     mention_logins(plan);
@@ -115,12 +115,12 @@ Plan solved_plan(const Workbench& bench, const PlanInput& input, const MachineSo
         (request.needs.frameworks.empty() || request.needs.toolkit)) {
         request.method = Method::Archive;
     }
-    plan.solution = solve(plan.machine, request, bench.tables, bench.host.today());
+    plan.solution = solve(plan.machine, request, context.tables, context.host.today());
     if (const auto& selection = plan.solution.selection) {
-        const InstallSite site{plan.machine, plan.options, bench.tables};
+        const InstallSite site{plan.machine, plan.options, context.tables};
         plan.steps = steps_for(*selection, site);
-        mend_the_rest(plan, request.needs, bench);
-        mention_broken_frameworks(plan, bench);
+        mend_the_rest(plan, request.needs, context);
+        mention_broken_frameworks(plan, context);
         if (!plan.steps.empty()) {
             plan.steps.push_back(closing_check(*selection, site));
         }
@@ -130,20 +130,20 @@ Plan solved_plan(const Workbench& bench, const PlanInput& input, const MachineSo
 
 } // namespace
 
-Plan make_plan(const Workbench& bench, const PlanInput& input) {
-    Plan plan = draft_plan(bench, input);
-    refuse_occupied_folders(bench.host, plan);
+Plan make_plan(const Context& context, const PlanInput& input) {
+    Plan plan = draft_plan(context, input);
+    refuse_occupied_folders(context.host, plan);
     return plan;
 }
 
-Plan draft_plan(const Workbench& bench, const PlanInput& input) {
-    Plan plan = solved_plan(bench, input, input.source, settled_options(input, bench.host));
-    if (const std::string folder = existing_default_environment(bench, plan); !folder.empty()) {
+Plan draft_plan(const Context& context, const PlanInput& input) {
+    Plan plan = solved_plan(context, input, input.source, settled_options(input, context.host));
+    if (const std::string folder = existing_default_environment(context, plan); !folder.empty()) {
         MachineSource source = input.source;
         source.detect.python = folder;
         source.detect.python_only_found = true;
         plan.options.environment = folder;
-        plan = solved_plan(bench, input, source, plan.options);
+        plan = solved_plan(context, input, source, plan.options);
         plan.assumptions.push_back(
             fmt::format("The frameworks go into {}, which exists already (--python, --prefix).", folder));
     }

@@ -1,8 +1,8 @@
-#include "prefix.hpp"
+#include "app/prefix.hpp"
 
+#include "app/install/state.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "install/state.hpp"
 
 #include <fmt/core.h>
 
@@ -51,14 +51,14 @@ std::string environment_in(const std::string& prefix, const PlanInput& input) {
     return request.method == Method::Conda ? prefix : join_path(prefix, "venv");
 }
 
-SourcedMachine load_machine_for(const std::string& environment, const Workbench& bench, MachineSource source) {
+SourcedMachine load_machine_for(const std::string& environment, const Context& context, MachineSource source) {
     if (!environment.empty() && is_this_machine(source) && source.detect.python.empty()) {
-        const std::string folder = install_state::full_path(bench.host, environment);
+        const std::string folder = install_state::full_path(context.host, environment);
         const bool is_own =
-            bench.host.is_file(join_path(folder, OwnFolder::marker)) && holds_python(bench.host, folder);
+            context.host.is_file(join_path(folder, OwnFolder::marker)) && holds_python(context.host, folder);
         source.detect.python = is_own ? folder : "";
     }
-    SourcedMachine sourced = load_machine(bench, source);
+    SourcedMachine sourced = load_machine(context, source);
     // The Python that was found then only makes the new environment.
     if (Machine& machine = sourced.machine; !environment.empty() && !is_found_environment(machine, environment)) {
         machine.packages = {.complete = true};
@@ -71,13 +71,13 @@ SourcedMachine load_machine_for(const std::string& environment, const Workbench&
     return sourced;
 }
 
-std::string existing_default_environment(const Workbench& bench, const Plan& plan) {
+std::string existing_default_environment(const Context& context, const Plan& plan) {
     if (!plan.solution.selection || !plan.options.environment.empty() || plan.machine.source != Machine::Source::Live) {
         return "";
     }
-    const std::string name = new_environment(*plan.solution.selection, {plan.machine, plan.options, bench.tables});
-    const std::string folder = name.empty() ? "" : install_state::full_path(bench.host, name);
-    return !folder.empty() && holds_python(bench.host, folder) ? folder : "";
+    const std::string name = new_environment(*plan.solution.selection, {plan.machine, plan.options, context.tables});
+    const std::string folder = name.empty() ? "" : install_state::full_path(context.host, name);
+    return !folder.empty() && holds_python(context.host, folder) ? folder : "";
 }
 
 void refuse_occupied_folders(const Host& host, const Plan& plan) {

@@ -12,9 +12,9 @@ std::string settled_prefix(const PlanInput& input, const Host& host);
 std::string environment_in(const std::string& prefix, const PlanInput& input);
 
 /// The machine, with the packages of `environment` in place of the active environment's, if it names one.
-SourcedMachine load_machine_for(const std::string& environment, const Workbench& bench, MachineSource source);
+SourcedMachine load_machine_for(const std::string& environment, const Context& context, MachineSource source);
 
 /// The environment that the plan would make in its default place, if one is there already.
-std::string existing_default_environment(const Workbench& bench, const Plan& plan);
+std::string existing_default_environment(const Context& context, const Plan& plan);
 
 } // namespace cudacheck

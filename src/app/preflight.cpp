@@ -1,9 +1,9 @@
 #include "cudacheck/app/preflight.hpp"
 
+#include "app/fixes.hpp"
 #include "cudacheck/detector/unanswered_files.hpp"
-#include "cudacheck/matrix/solver.hpp"
+#include "cudacheck/matrix/solver/solver.hpp"
 #include "cudacheck/tables/frameworks.hpp"
-#include "fixes.hpp"
 
 namespace cudacheck {
 namespace {
@@ -29,7 +29,7 @@ void notify(const PreflightInput& input, const std::string& message) {
 }
 
 /// `machine` has the target of `source` in it already.
-Diagnosis judge_machine(const Workbench& bench, const PreflightInput& input, const MachineSource& source,
+Diagnosis judge_machine(const Context& context, const PreflightInput& input, const MachineSource& source,
                         Machine machine) {
     Gate gate = input.gate;
     gate.for_target = !source.gpus.empty() || !source.driver.empty();
@@ -37,10 +37,10 @@ Diagnosis judge_machine(const Workbench& bench, const PreflightInput& input, con
         forget_this_machines_hardware(machine, source);
     }
 
-    GateVerdict verdict = judge(gate, machine, bench.tables, bench.host.today());
-    Diagnosis diagnosis = conclude(bench, std::move(machine), std::move(verdict.findings), gate.ignored);
+    GateVerdict verdict = judge(gate, machine, context.tables, context.host.today());
+    Diagnosis diagnosis = conclude(context, std::move(machine), std::move(verdict.findings), gate.ignored);
     if (gate.for_target) {
-        aim_fixes_at_target(bench, diagnosis.machine, diagnosis.findings);
+        aim_fixes_at_target(context, diagnosis.machine, diagnosis.findings);
     }
     diagnosis.requirements = std::move(verdict.results);
     diagnosis.for_target = gate.for_target;
@@ -58,34 +58,34 @@ bool passes(const Diagnosis& diagnosis, bool strict) {
 
 } // namespace
 
-Diagnosis preflight(const Workbench& bench, const PreflightInput& input) {
+Diagnosis preflight(const Context& context, const PreflightInput& input) {
     const FoundSettings& found = input.found;
     if (!found.file.empty()) {
         notify(input, "using " + found.file);
     }
 
-    Machine machine = load_machine(bench, input.source).machine;
+    Machine machine = load_machine(context, input.source).machine;
     if (!input.source.from.empty()) {
         // A project file that did not answer may ask for more.
-        note_unanswered_files(bench.host, machine);
+        note_unanswered_files(context.host, machine);
     }
     if (found.gpus.empty() && found.driver.empty()) {
-        return judge_machine(bench, input, input.source, machine);
+        return judge_machine(context, input, input.source, machine);
     }
 
     const MachineSource target{.gpus = found.gpus, .driver = found.driver};
     Machine aimed = machine;
-    override_facts(aimed, target, bench.tables);
+    override_facts(aimed, target, context.tables);
     if (has_no_gpu_or_driver(machine)) {
         notify(input, "there is no GPU or driver here, so its target is judged");
-        return judge_machine(bench, input, target, aimed);
+        return judge_machine(context, input, target, aimed);
     }
-    Diagnosis own = judge_machine(bench, input, input.source, machine);
+    Diagnosis own = judge_machine(context, input, input.source, machine);
     if (!passes(own, input.strict)) {
         notify(input, "this machine is judged before its target; for the target alone, name the file with --config");
         return own;
     }
-    Diagnosis of_target = judge_machine(bench, input, target, aimed);
+    Diagnosis of_target = judge_machine(context, input, target, aimed);
     if (passes(of_target, input.strict)) {
         return own;
     }
@@ -93,14 +93,14 @@ Diagnosis preflight(const Workbench& bench, const PreflightInput& input) {
     return of_target;
 }
 
-std::string matching_torch_index(const Workbench& bench, const Machine& machine) {
+std::string matching_torch_index(const Context& context, const Machine& machine) {
     const Request request{.needs = {.frameworks = {{Framework::Pytorch}}}, .driver = Request::DriverPolicy::Keep};
-    const auto selection = solve(machine, request, bench.tables, bench.host.today()).selection;
+    const auto selection = solve(machine, request, context.tables, context.host.today()).selection;
     if (!selection || machine.gpus.items.empty()) {
         return "";
     }
     const FrameworkChoice& torch = selection->frameworks.front();
-    for (const FrameworkBuild& build : framework_table(bench.tables, Framework::Pytorch).builds) {
+    for (const FrameworkBuild& build : framework_table(context.tables, Framework::Pytorch).builds) {
         if (build.build == torch.build && !build.index.empty()) {
             return build.index;
         }

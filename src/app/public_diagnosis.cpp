@@ -1,9 +1,9 @@
 #include "cudacheck/app/public_diagnosis.hpp"
 
+#include "app/fixes.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/detector/redactor.hpp"
 #include "cudacheck/installer/redacted_steps.hpp"
-#include "fixes.hpp"
+#include "cudacheck/snapshot/redactor.hpp"
 
 namespace cudacheck {
 namespace {
@@ -33,8 +33,8 @@ void redact_fix(Steps& steps, Redactor& redactor) {
 
 } // namespace
 
-Diagnosis public_diagnosis(const Workbench& bench, Diagnosis diagnosis) {
-    Redactor redactor(diagnosis.machine, bench.host, bench.tables);
+Diagnosis public_diagnosis(const Context& context, Diagnosis diagnosis) {
+    Redactor redactor(diagnosis.machine, context.host, context.tables);
     diagnosis.machine = redactor.facts(std::move(diagnosis.machine));
     for (Finding& finding : diagnosis.findings) {
         for (Remedy& remedy : finding.remedies) {
@@ -42,7 +42,7 @@ Diagnosis public_diagnosis(const Workbench& bench, Diagnosis diagnosis) {
         }
         finding.fix.clear();
     }
-    (diagnosis.for_target ? aim_fixes_at_target : add_fixes)(bench, diagnosis.machine, diagnosis.findings);
+    (diagnosis.for_target ? aim_fixes_at_target : add_fixes)(context, diagnosis.machine, diagnosis.findings);
     for (Finding& finding : diagnosis.findings) {
         redact_fix(finding.fix, redactor);
         finding.summary = redactor.sentence(finding.summary);

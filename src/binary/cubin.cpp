@@ -1,8 +1,8 @@
-#include "cubin.hpp"
+#include "binary/cubin.hpp"
 
+#include "binary/elf_layout.hpp"
+#include "binary/record.hpp"
 #include "cudacheck/binary/elf.hpp"
-#include "elf_layout.hpp"
-#include "record.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "cudacheck/binary/elf.hpp"
 
-#include "elf_layout.hpp"
-#include "record.hpp"
+#include "binary/elf_layout.hpp"
+#include "binary/record.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,7 +1,7 @@
 #include "cudacheck/binary/elf.hpp"
 
-#include "elf_layout.hpp"
-#include "record.hpp"
+#include "binary/elf_layout.hpp"
+#include "binary/record.hpp"
 
 // Symbols are looked up through the file's own hash table, as the loader does: a few small reads each.
 namespace cudacheck {

@@ -1,7 +1,7 @@
-#include "fatbin.hpp"
+#include "binary/fatbin.hpp"
 
-#include "cubin.hpp"
-#include "record.hpp"
+#include "binary/cubin.hpp"
+#include "binary/record.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/core/bytes.hpp"
-#include "cudacheck/core/gpu_binary.hpp"
+#include "cudacheck/model/gpu_binary.hpp"
 
 #include <string_view>
 

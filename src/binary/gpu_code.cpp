@@ -1,11 +1,11 @@
 #include "cudacheck/binary/gpu_code.hpp"
 
-#include "cubin.hpp"
+#include "binary/cubin.hpp"
+#include "binary/elf_layout.hpp"
+#include "binary/fatbin.hpp"
+#include "binary/record.hpp"
 #include "cudacheck/binary/elf.hpp"
 #include "cudacheck/binary/pe.hpp"
-#include "elf_layout.hpp"
-#include "fatbin.hpp"
-#include "record.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "cudacheck/binary/loader_cache.hpp"
 
-#include "record.hpp"
+#include "binary/record.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "cudacheck/binary/pe.hpp"
 
-#include "record.hpp"
+#include "binary/record.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,4 +1,4 @@
-#include "record.hpp"
+#include "binary/record.hpp"
 
 #include <algorithm>
 

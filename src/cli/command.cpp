@@ -1,4 +1,4 @@
-#include "command.hpp"
+#include "cli/command.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/login.hpp"
@@ -31,7 +31,7 @@ void Invocation::check_output() const {
         return;
     }
     const std::string output = arguments.value("--output");
-    const Host& host = bench.host;
+    const Host& host = context.host;
     std::vector<std::string> inputs{"-", host.identity().executable};
     for (const std::string_view option : file_options) {
         for (const std::string& path : arguments.values(option)) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/app/workbench.hpp"
+#include "cudacheck/app/context.hpp"
 #include "cudacheck/core/names.hpp"
 #include "cudacheck/report/format.hpp"
 #include "cudacheck/report/style.hpp"
@@ -48,7 +48,7 @@ inline constexpr auto file_options =
 /// One run of a command, with the options that all commands share already read.
 struct Invocation {
     const Arguments& arguments;
-    Workbench bench;
+    Context context;
     Format format = Format::Text;
     /// For where the report goes: plain when that is a file.
     Style style;

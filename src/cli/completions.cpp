@@ -1,8 +1,8 @@
+#include "cli/parser.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/installer/quote.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "parser.hpp"
-#include "subcommands.hpp"
 
 #include <fmt/core.h>
 

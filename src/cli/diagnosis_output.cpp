@@ -1,16 +1,16 @@
+#include "cli/shared_options.hpp"
 #include "cudacheck/app/preflight.hpp"
 #include "cudacheck/app/public_diagnosis.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/host/writable_host.hpp"
 #include "cudacheck/report/ci.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "shared_options.hpp"
 
 namespace cudacheck::cli {
 namespace {
 
 std::string public_markdown(const Diagnosis& diagnosis, const Invocation& invocation) {
-    return diagnosis_markdown(public_diagnosis(invocation.bench, diagnosis));
+    return diagnosis_markdown(public_diagnosis(invocation.context, diagnosis));
 }
 
 std::string render_diagnosis(const Diagnosis& diagnosis, const Invocation& invocation, bool strict) {
@@ -32,7 +32,7 @@ std::string render_diagnosis(const Diagnosis& diagnosis, const Invocation& invoc
 
 /// A failure here is told, and leaves the verdict's exit status alone.
 void add_to_github_file(const Invocation& invocation, const char* variable, const auto& content) {
-    if (const std::string path = invocation.bench.host.variable(variable).value_or(""); !path.empty()) {
+    if (const std::string path = invocation.context.host.variable(variable).value_or(""); !path.empty()) {
         if (const auto written = make_native_writable_host()->append(path, content()); !written) {
             tell_user("cannot write " + written.error().message);
         }
@@ -60,7 +60,7 @@ Exit report_diagnosis(const Diagnosis& diagnosis, const Invocation& invocation, 
     if (invocation.format == Format::Github) {
         add_to_github_file(invocation, "GITHUB_STEP_SUMMARY", [&] { return public_markdown(diagnosis, invocation); });
         add_to_github_file(invocation, "GITHUB_OUTPUT", [&] {
-            return github_outputs(diagnosis, matching_torch_index(invocation.bench, diagnosis.machine));
+            return github_outputs(diagnosis, matching_torch_index(invocation.context, diagnosis.machine));
         });
     }
     return exit_for(diagnosis.status, strict);

@@ -1,5 +1,5 @@
-#include "shared_options.hpp"
-#include "subcommands.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -7,8 +7,8 @@ namespace {
 Exit run_doctor(const Invocation& invocation) {
     const Needs needs = needs_of(invocation);
     const std::vector<FindingId> ignored = ignored_of(invocation);
-    Machine machine = load_machine(invocation.bench, source_of(invocation)).machine;
-    return report_diagnosis(diagnose(invocation.bench, std::move(machine), needs, ignored), invocation,
+    Machine machine = load_machine(invocation.context, source_of(invocation)).machine;
+    return report_diagnosis(diagnose(invocation.context, std::move(machine), needs, ignored), invocation,
                             invocation.arguments.has("--strict"));
 }
 

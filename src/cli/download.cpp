@@ -1,11 +1,11 @@
 #include "cudacheck/report/download.hpp"
 
+#include "cli/fetch_meter.hpp"
+#include "cli/plan_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/plan.hpp"
 #include "cudacheck/report/script.hpp"
-#include "fetch_meter.hpp"
-#include "plan_options.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -13,14 +13,14 @@ namespace {
 Exit run_download(const Invocation& invocation) {
     const std::string folder = invocation.arguments.value("--dir");
     const bool as_json = invocation.format == Format::Json;
-    const Plan plan = make_offline_plan(invocation.bench, plan_input_of(invocation));
+    const Plan plan = make_offline_plan(invocation.context, plan_input_of(invocation));
     if (!plan.solution.selection) {
         invocation.emit(as_json ? json_text(plan_json(plan)) : plan_text(plan, invocation.style));
         return Exit::Failed;
     }
     const std::string script = plan.machine.system.is_windows() ? ps1_script(plan) : sh_script(plan);
-    const DownloadedPlan download = download_plan(invocation.bench, *make_native_writable_host(), plan, script, folder,
-                                                  fetch_options_of(invocation));
+    const DownloadedPlan download = download_plan(invocation.context, *make_native_writable_host(), plan, script,
+                                                  folder, fetch_options_of(invocation));
     if (as_json) {
         invocation.emit(json_text(download_json(plan, download)));
     } else if (download.failure.empty()) {

@@ -1,11 +1,11 @@
 #include "cudacheck/app/explain.hpp"
 
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/finding_page.hpp"
-#include "shared_options.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -22,7 +22,7 @@ std::optional<FindingId> finding_named(const std::string& subject, const Host& h
 }
 
 void write_pages(std::optional<FindingId> id, const Invocation& invocation) {
-    const auto& table = invocation.bench.tables.get<FindingPageTable>();
+    const auto& table = invocation.context.tables.get<FindingPageTable>();
     if (invocation.format == Format::Text) {
         invocation.emit(id ? finding_page_text(table.page(*id), invocation.style) : finding_pages_markdown(table));
     } else if (id) {
@@ -50,13 +50,13 @@ std::string read_subject(const std::string& path) {
 
 Exit explain_text(const std::string& path, const Invocation& invocation) {
     if (path == "-" && terminal_info(Stream::Input).is_terminal) {
-        tell_user(invocation.bench.host.is_windows() ? "paste the text, then press Ctrl-Z and Enter"
-                                                     : "paste the text, then press Ctrl-D");
+        tell_user(invocation.context.host.is_windows() ? "paste the text, then press Ctrl-Z and Enter"
+                                                       : "paste the text, then press Ctrl-D");
     }
     const std::string text = read_subject(path);
     const bool here = invocation.arguments.has("--here");
-    const Diagnosis diagnosis =
-        here ? explain_here(invocation.bench, text, detect_options_of(invocation)) : explain(invocation.bench, text);
+    const Diagnosis diagnosis = here ? explain_here(invocation.context, text, detect_options_of(invocation))
+                                     : explain(invocation.context, text);
     const bool is_sound = here && diagnosis.findings.size() == 1 && diagnosis.findings[0].id == FindingId::UnknownError;
     const bool is_silent = diagnosis.status == Status::Undecided && diagnosis.findings.empty();
     if ((!is_sound && !is_silent) || invocation.format != Format::Text) {
@@ -71,7 +71,7 @@ Exit explain_text(const std::string& path, const Invocation& invocation) {
 Exit run_explain(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     const std::string subject = arguments.has("subject") ? arguments.value("subject") : "-";
-    const std::optional<FindingId> id = finding_named(subject, invocation.bench.host);
+    const std::optional<FindingId> id = finding_named(subject, invocation.context.host);
     if (arguments.has("--all") && arguments.has("subject")) {
         throw InputError("--all prints every finding's page, and takes no file or id");
     }

@@ -1,4 +1,4 @@
-#include "fetch_meter.hpp"
+#include "cli/fetch_meter.hpp"
 
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/report/progress.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "command.hpp"
-#include "cudacheck/app/fetch.hpp"
+#include "cli/command.hpp"
+#include "cudacheck/download/fetch.hpp"
 
 namespace cudacheck::cli {
 

@@ -1,15 +1,15 @@
 #include "cudacheck/report/fleet.hpp"
 
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "shared_options.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
 
 Exit run_fleet(const Invocation& invocation) {
     const Fleet fleet =
-        survey_fleet(invocation.bench, invocation.arguments.values("snapshots"), requirements_of(invocation));
+        survey_fleet(invocation.context, invocation.arguments.values("snapshots"), requirements_of(invocation));
     invocation.emit(invocation.format == Format::Json ? json_text(fleet_json(fleet))
                                                       : fleet_text(fleet, invocation.style));
     return exit_for(fleet.status, invocation.arguments.has("--strict"));

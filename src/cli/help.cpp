@@ -1,7 +1,7 @@
-#include "help.hpp"
+#include "cli/help.hpp"
 
+#include "cli/parser.hpp"
 #include "cudacheck/report/page.hpp"
-#include "parser.hpp"
 
 namespace cudacheck::cli {
 

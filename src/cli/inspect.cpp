@@ -1,13 +1,14 @@
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/inspection.hpp"
-#include "shared_options.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
 
 Exit run_inspect(const Invocation& invocation) {
-    const Inspection inspection = inspect(invocation.bench, invocation.arguments.values("path"), source_of(invocation));
+    const Inspection inspection =
+        inspect(invocation.context, invocation.arguments.values("path"), source_of(invocation));
     invocation.emit(invocation.format == Format::Json ? json_text(inspection_json(inspection))
                                                       : inspection_text(inspection, invocation.style));
     return exit_for(inspection.status);

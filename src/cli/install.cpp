@@ -1,9 +1,9 @@
+#include "cli/fetch_meter.hpp"
+#include "cli/plan_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/installation.hpp"
-#include "fetch_meter.hpp"
-#include "plan_options.hpp"
-#include "subcommands.hpp"
 
 #include <fmt/core.h>
 
@@ -53,14 +53,14 @@ InstallOutcome attempt(const Invocation& invocation, WritableHost& disk, Install
     if (installation.journal.steps.empty()) {
         return {InstallEnd::Impossible};
     }
-    const std::string obstacle = install_obstacle(invocation.bench.host, disk, installation, input);
+    const std::string obstacle = install_obstacle(invocation.context.host, disk, installation, input);
     if (invocation.arguments.has("--dry-run")) {
         return {InstallEnd::DryRun, std::string(trim(obstacle + " This was a dry run: nothing was changed."))};
     }
     if (!obstacle.empty() || !has_consent(installation, invocation.arguments)) {
         return {InstallEnd::Refused, std::string(trim(obstacle + " Nothing was changed."))};
     }
-    return carry_out(invocation.bench, disk, installation, input, console);
+    return execute(invocation.context, disk, installation, input, console);
 }
 
 Exit run_install(const Invocation& invocation) {
@@ -74,8 +74,8 @@ Exit run_install(const Invocation& invocation) {
     const bool is_dry = arguments.has("--dry-run");
     const bool may_run = !is_dry && (arguments.has("--yes") || can_ask());
     const auto disk = make_native_writable_host();
-    const auto lock = may_run ? lock_installs(invocation.bench.host, *disk) : nullptr;
-    Installation installation = prepare_install(invocation.bench, input);
+    const auto lock = may_run ? lock_installs(invocation.context.host, *disk) : nullptr;
+    Installation installation = prepare_install(invocation.context, input);
 
     const bool is_json = invocation.format == Format::Json;
     const Stream stream = is_json ? Stream::Errors : Stream::Output;

@@ -1,6 +1,6 @@
+#include "cli/shared_options.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "shared_options.hpp"
 
 #include <fmt/core.h>
 
@@ -47,7 +47,7 @@ void refuse_lost_comparison(const Invocation& invocation, const std::string& opt
     const std::vector<std::string> values = invocation.arguments.values(option);
     const auto* bare =
         find_first(values, [](const std::string& value) { return value.find_first_of("<>=:") == std::string::npos; });
-    if (const auto file = bare != nullptr ? redirection_target(invocation.bench.host, search_folder) : std::nullopt) {
+    if (const auto file = bare != nullptr ? redirection_target(invocation.context.host, search_folder) : std::nullopt) {
         throw InputError(
             fmt::format("the shell took '>{0}' after {1} {2} for a redirection to the file '{0}', so the comparison "
                         "was lost; write {1} {2}:{3} or quote it: {1} \"{2}>{0}\"",

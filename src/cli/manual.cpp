@@ -1,8 +1,8 @@
+#include "cli/help.hpp"
+#include "cli/parser.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/core/program_version.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "help.hpp"
-#include "parser.hpp"
-#include "subcommands.hpp"
 
 #include <fmt/core.h>
 
@@ -173,7 +173,7 @@ Json manual_json() {
 Exit run_manual(const Invocation& invocation) {
     invocation.emit(invocation.format == Format::Json       ? json_text(manual_json())
                     : invocation.format == Format::Markdown ? markdown_manual()
-                                                            : man_page(invocation.bench.tables));
+                                                            : man_page(invocation.context.tables));
     return Exit::Ok;
 }
 

@@ -1,7 +1,7 @@
 #include "cudacheck/report/matrix.hpp"
 
+#include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -10,11 +10,11 @@ Exit run_matrix(const Invocation& invocation) {
     const auto given = [&](std::string_view name) {
         return invocation.arguments.has(name) ? std::optional(invocation.arguments.value(name)) : std::nullopt;
     };
-    const MatrixAnswer answer = ask_matrix(invocation.bench, {.gpu = given("--gpu"),
-                                                              .driver = given("--driver"),
-                                                              .cuda = given("--cuda"),
-                                                              .framework = given("--framework"),
-                                                              .platform = given("--platform")});
+    const MatrixAnswer answer = ask_matrix(invocation.context, {.gpu = given("--gpu"),
+                                                                .driver = given("--driver"),
+                                                                .cuda = given("--cuda"),
+                                                                .framework = given("--framework"),
+                                                                .platform = given("--platform")});
     invocation.emit(invocation.format == Format::Json ? json_text(matrix_json(answer))
                                                       : matrix_text(answer, invocation.style));
     return Exit::Ok;

@@ -1,4 +1,4 @@
-#include "parser.hpp"
+#include "cli/parser.hpp"
 
 #include "cudacheck/core/lists.hpp"
 

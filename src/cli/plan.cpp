@@ -1,9 +1,9 @@
 #include "cudacheck/report/plan.hpp"
 
+#include "cli/plan_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/script.hpp"
-#include "plan_options.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -17,7 +17,7 @@ std::string render(const Plan& plan, const Invocation& invocation) {
     case Format::Ps1:
         return ps1_script(plan);
     case Format::Dockerfile:
-        return dockerfile_script(plan, invocation.bench.tables);
+        return dockerfile_script(plan, invocation.context.tables);
     default:
         return plan_text(plan, invocation.style);
     }
@@ -31,7 +31,7 @@ Exit run_plan(const Invocation& invocation) {
         }
         input.request.method = Method::Docker;
     }
-    const Plan plan = make_plan(invocation.bench, input);
+    const Plan plan = make_plan(invocation.context, input);
     invocation.emit(render(plan, invocation));
     return plan.solution.selection ? Exit::Ok : Exit::Failed;
 }

@@ -1,6 +1,6 @@
-#include "plan_options.hpp"
+#include "cli/plan_options.hpp"
 
-#include "shared_options.hpp"
+#include "cli/shared_options.hpp"
 
 namespace cudacheck::cli {
 

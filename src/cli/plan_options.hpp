@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command.hpp"
+#include "cli/command.hpp"
 #include "cudacheck/app/plan.hpp"
 
 namespace cudacheck::cli {

@@ -1,7 +1,7 @@
 #include "cudacheck/app/preflight.hpp"
 
-#include "shared_options.hpp"
-#include "subcommands.hpp"
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -11,8 +11,8 @@ Exit run_preflight(const Invocation& invocation) {
     PreflightInput input{
         source_of(invocation), {requirements_of(invocation), ignored_of(invocation)}, arguments.has("--strict")};
     input.on_notice = tell_user;
-    add_project_file(invocation.bench.host, arguments.value("--config"), input);
-    return report_diagnosis(preflight(invocation.bench, input), invocation, input.strict);
+    add_project_file(invocation.context.host, arguments.value("--config"), input);
+    return report_diagnosis(preflight(invocation.context, input), invocation, input.strict);
 }
 
 } // namespace

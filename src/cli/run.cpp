@@ -1,13 +1,13 @@
 #include "cudacheck/cli/run.hpp"
 
-#include "cudacheck/app/table_source.hpp"
+#include "cli/help.hpp"
+#include "cli/parser.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/program_version.hpp"
 #include "cudacheck/detector/detect.hpp"
 #include "cudacheck/host/bounded_host.hpp"
 #include "cudacheck/host/terminal.hpp"
-#include "help.hpp"
-#include "parser.hpp"
+#include "cudacheck/update/table_source.hpp"
 
 #include <fmt/core.h>
 
@@ -141,8 +141,8 @@ Exit run_command(const Host& host, const Subcommand& command, const Arguments& a
         lasting.tables = load_tables(bounded, arguments.value("--data-dir"));
     }
     style.verbose = arguments.has("--verbose");
-    const Workbench bench{only_reports && !walks_folders(command) ? bounded : host, lasting.tables};
-    Invocation invocation{arguments, bench, format, style, style, timeout};
+    const Context context{only_reports && !walks_folders(command) ? bounded : host, lasting.tables};
+    Invocation invocation{arguments, context, format, style, style, timeout};
     invocation.style.colour = style.colour && !invocation.writes_file();
     invocation.check_output();
     const Exit status = command.run(invocation);

@@ -1,4 +1,4 @@
-#include "shared_options.hpp"
+#include "cli/shared_options.hpp"
 
 #include "cudacheck/host/terminal.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "command.hpp"
+#include "cli/command.hpp"
 #include "cudacheck/app/doctor.hpp"
 #include "cudacheck/app/machine_source.hpp"
 

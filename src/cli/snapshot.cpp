@@ -1,15 +1,15 @@
 #include "cudacheck/app/snapshot.hpp"
 
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/host/terminal.hpp"
-#include "shared_options.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
 
 Exit run_snapshot(const Invocation& invocation) {
     const Json snapshot =
-        take_snapshot(invocation.bench, detect_options_of(invocation), invocation.arguments.has("--host-name"));
+        take_snapshot(invocation.context, detect_options_of(invocation), invocation.arguments.has("--host-name"));
     const bool for_people = invocation.writes_file() || terminal_info(Stream::Output).is_terminal;
     invocation.emit(snapshot.dump(for_people ? std::optional(2) : std::nullopt) + "\n");
     return Exit::Ok;

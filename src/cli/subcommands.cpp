@@ -1,4 +1,4 @@
-#include "subcommands.hpp"
+#include "cli/subcommands.hpp"
 
 namespace cudacheck::cli {
 

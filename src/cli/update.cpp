@@ -1,8 +1,8 @@
 #include "cudacheck/report/update.hpp"
 
+#include "cli/fetch_meter.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "fetch_meter.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -24,7 +24,7 @@ void require_one_purpose(const Arguments& arguments) {
 
 UpdateOutcome act(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    const Host& host = invocation.bench.host;
+    const Host& host = invocation.context.host;
     const auto disk = make_native_writable_host();
     const std::string folder = arguments.value("--data-dir");
     if (arguments.has("--reset")) {

@@ -1,8 +1,8 @@
+#include "cli/shared_options.hpp"
+#include "cli/subcommands.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/verification.hpp"
-#include "shared_options.hpp"
-#include "subcommands.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -14,9 +14,9 @@ Exit run_verify(const Invocation& invocation) {
                           .allow_no_gpu = invocation.arguments.has("--allow-no-gpu"),
                           .timeout_seconds = invocation.timeout_seconds};
     if (terminal_info(Stream::Errors).is_terminal) {
-        options.on_start = [](std::string_view rung) { tell_user("trying " + std::string(rung)); };
+        options.on_start = [](std::string_view stage) { tell_user("trying " + std::string(stage)); };
     }
-    const Verification verification = verify(invocation.bench, *make_native_writable_host(), options);
+    const Verification verification = verify(invocation.context, *make_native_writable_host(), options);
     invocation.emit(invocation.format == Format::Json ? json_text(verification_json(verification))
                                                       : verification_text(verification, invocation.style));
     return exit_for(verification.diagnosis.status);

@@ -1,6 +1,6 @@
 #include "cudacheck/core/decode.hpp"
 
-#include "utf8.hpp"
+#include "cudacheck/core/utf8.hpp"
 
 #include <array>
 #include <optional>

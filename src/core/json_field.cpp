@@ -84,10 +84,6 @@ Version JsonField::version() const { return expect_text_of<Version>(*this, "a ve
 
 Constraint JsonField::constraint() const { return expect_text_of<Constraint>(*this, "a version constraint"); }
 
-ComputeCapability JsonField::capability() const {
-    return expect_text_of<ComputeCapability>(*this, "a compute capability");
-}
-
 std::vector<JsonField> JsonField::items() const {
     std::vector<JsonField> fields;
     if (present()) {

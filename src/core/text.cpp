@@ -1,6 +1,6 @@
 #include "cudacheck/core/text.hpp"
 
-#include "utf8.hpp"
+#include "cudacheck/core/utf8.hpp"
 
 #include <fmt/core.h>
 

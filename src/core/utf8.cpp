@@ -1,4 +1,4 @@
-#include "utf8.hpp"
+#include "cudacheck/core/utf8.hpp"
 
 #include <array>
 

@@ -3,10 +3,10 @@
 #include "cudacheck/tables/drivers.hpp"
 #include "cudacheck/tables/gpus.hpp"
 #include "cudacheck/tables/toolkits.hpp"
-#include "driver_probes.hpp"
-#include "probes.hpp"
-#include "software_probes.hpp"
-#include "windows_probes.hpp"
+#include "detector/gpu/driver_probes.hpp"
+#include "detector/probes.hpp"
+#include "detector/software_probes.hpp"
+#include "detector/windows/probes.hpp"
 
 namespace cudacheck {
 

@@ -1,4 +1,4 @@
-#include "probes.hpp"
+#include "detector/probes.hpp"
 
 #include "cudacheck/detector/unanswered_files.hpp"
 #include "cudacheck/host/side_job.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "probes.hpp"
+#include "detector/probes.hpp"
 
 namespace cudacheck {
 

@@ -1,6 +1,6 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/host.hpp"
-#include "descriptor_posix.hpp"
+#include "host/process/descriptor_posix.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,8 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/host/shared_library.hpp"
-#include "registry_windows.hpp"
-#include "win32_windows.hpp"
+#include "host/registry_windows.hpp"
+#include "host/win32_windows.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
-#include "registry_windows.hpp"
+#include "host/registry_windows.hpp"
 
 #include "cudacheck/host/shared_library.hpp"
-#include "win32_windows.hpp"
+#include "host/win32_windows.hpp"
 
 #include <algorithm>
 #include <array>

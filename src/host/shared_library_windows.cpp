@@ -1,6 +1,6 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/shared_library.hpp"
-#include "win32_windows.hpp"
+#include "host/win32_windows.hpp"
 
 namespace cudacheck {
 

@@ -1,8 +1,8 @@
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/host/terminal.hpp"
-#include "descriptor_posix.hpp"
-#include "front_process_posix.hpp"
-#include "process_groups_posix.hpp"
+#include "host/process/descriptor_posix.hpp"
+#include "host/process/front_process_posix.hpp"
+#include "host/process/process_groups_posix.hpp"
 
 #include <cerrno>
 #include <csignal>

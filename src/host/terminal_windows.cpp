@@ -1,7 +1,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/host/shared_library.hpp"
 #include "cudacheck/host/terminal.hpp"
-#include "win32_windows.hpp"
+#include "host/win32_windows.hpp"
 
 #include <array>
 #include <cstdlib>

@@ -1,4 +1,4 @@
-#include "win32_windows.hpp"
+#include "host/win32_windows.hpp"
 
 #include "cudacheck/core/text.hpp"
 

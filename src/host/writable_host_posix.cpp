@@ -1,6 +1,6 @@
 #include "cudacheck/host/writable_host.hpp"
-#include "descriptor_posix.hpp"
-#include "run_attended.hpp"
+#include "host/process/descriptor_posix.hpp"
+#include "host/process/run_interactive.hpp"
 
 #include <cstdio>
 #include <cstdlib>
@@ -92,7 +92,7 @@ public:
         return made;
     }
 
-    AttendedResult run(const AttendedScript& script) override { return run_attended(script); }
+    InteractiveResult run(const InteractiveScript& script) override { return run_interactive(script); }
 
     Result<std::string> make_temporary_folder() override {
         const char* chosen = std::getenv("TMPDIR");

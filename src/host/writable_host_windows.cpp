@@ -1,8 +1,8 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/host/writable_host.hpp"
-#include "run_attended.hpp"
-#include "win32_windows.hpp"
+#include "host/process/run_interactive.hpp"
+#include "host/win32_windows.hpp"
 
 #include <fmt/core.h>
 
@@ -94,7 +94,7 @@ public:
 
     Result<Done> make_private_folder(const std::string& path) override { return make_folder(path); }
 
-    AttendedResult run(const AttendedScript& script) override { return run_attended(script); }
+    InteractiveResult run(const InteractiveScript& script) override { return run_interactive(script); }
 
     Result<std::string> make_temporary_folder() override {
         static std::atomic<unsigned> serial = 0;

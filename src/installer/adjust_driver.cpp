@@ -1,8 +1,8 @@
-#include "adjust_driver.hpp"
+#include "installer/adjust_driver.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/linux_driver.hpp"
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
 namespace cudacheck {
 namespace {

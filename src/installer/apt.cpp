@@ -1,10 +1,10 @@
-#include "methods.hpp"
-#include "shell.hpp"
-#include "system_packages.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
+#include "installer/system_packages.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/package_sources.hpp"
-#include "logins.hpp"
+#include "cudacheck/matrix/rules/package_sources.hpp"
+#include "installer/logins.hpp"
 
 #include <fmt/core.h>
 

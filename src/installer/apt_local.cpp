@@ -1,6 +1,6 @@
-#include "methods.hpp"
-#include "shell.hpp"
-#include "system_packages.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
+#include "installer/system_packages.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/result.hpp"

@@ -1,14 +1,14 @@
-#include "archive.hpp"
+#include "installer/archive.hpp"
 
-#include "methods.hpp"
-#include "places.hpp"
-#include "shell.hpp"
+#include "installer/methods.hpp"
+#include "installer/places.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/matrix/windows_rules.hpp"
+#include "cudacheck/matrix/rules/windows.hpp"
 #include "cudacheck/tables/archives.hpp"
-#include "own_folder.hpp"
+#include "installer/own_folder.hpp"
 
 #include <fmt/core.h>
 

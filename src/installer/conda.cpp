@@ -1,11 +1,11 @@
-#include "conda.hpp"
+#include "installer/conda.hpp"
 
-#include "methods.hpp"
-#include "shell.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/conda.hpp"
-#include "own_folder.hpp"
+#include "installer/own_folder.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "places.hpp"
+#include "installer/places.hpp"
 
 namespace cudacheck {
 

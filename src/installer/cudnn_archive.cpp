@@ -1,11 +1,11 @@
-#include "archive.hpp"
+#include "installer/archive.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/tables/archives.hpp"
-#include "own_folder.hpp"
-#include "places.hpp"
-#include "shell.hpp"
+#include "installer/own_folder.hpp"
+#include "installer/places.hpp"
+#include "installer/shell.hpp"
 
 #include <fmt/core.h>
 

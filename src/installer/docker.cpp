@@ -1,11 +1,11 @@
-#include "methods.hpp"
-#include "package_manager.hpp"
-#include "shell.hpp"
+#include "installer/methods.hpp"
+#include "installer/package_manager.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/images.hpp"
-#include "logins.hpp"
-#include "python.hpp"
+#include "installer/logins.hpp"
+#include "installer/python.hpp"
 
 #include <fmt/core.h>
 

@@ -1,13 +1,13 @@
-#include "methods.hpp"
-#include "package_manager.hpp"
+#include "installer/methods.hpp"
+#include "installer/package_manager.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/matrix/package_sources.hpp"
-#include "cudacheck/matrix/rules.hpp"
+#include "cudacheck/matrix/rules/package_sources.hpp"
+#include "cudacheck/matrix/rules/rules.hpp"
 #include "cudacheck/tables/systems.hpp"
 #include "cudacheck/tables/toolkits.hpp"
-#include "logins.hpp"
+#include "installer/logins.hpp"
 
 #include <fmt/core.h>
 

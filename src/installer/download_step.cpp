@@ -1,4 +1,4 @@
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/text.hpp"
 

@@ -1,7 +1,7 @@
-#include "driver.hpp"
+#include "installer/driver.hpp"
 
-#include "methods.hpp"
-#include "shell.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/drivers.hpp"

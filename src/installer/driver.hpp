@@ -1,8 +1,8 @@
 #pragma once
 
-#include "package_manager.hpp"
+#include "installer/package_manager.hpp"
 
-#include "cudacheck/matrix/package_sources.hpp"
+#include "cudacheck/matrix/rules/package_sources.hpp"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
-#include "driver.hpp"
-#include "methods.hpp"
-#include "shell.hpp"
+#include "installer/driver.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 

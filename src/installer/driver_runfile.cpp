@@ -1,5 +1,5 @@
-#include "driver.hpp"
-#include "shell.hpp"
+#include "installer/driver.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/installers.hpp"

@@ -1,8 +1,8 @@
-#include "driver.hpp"
+#include "installer/driver.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "package_manager.hpp"
-#include "shell.hpp"
+#include "installer/package_manager.hpp"
+#include "installer/shell.hpp"
 
 #include <fmt/core.h>
 

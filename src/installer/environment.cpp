@@ -1,6 +1,6 @@
-#include "environment.hpp"
+#include "installer/environment.hpp"
 
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

@@ -1,5 +1,5 @@
-#include "environment.hpp"
-#include "shell.hpp"
+#include "installer/environment.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

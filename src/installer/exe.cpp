@@ -1,15 +1,15 @@
-#include "archive.hpp"
-#include "methods.hpp"
-#include "shell.hpp"
-#include "windows_steps.hpp"
+#include "installer/archive.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
+#include "installer/windows_steps.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/matrix/windows_rules.hpp"
+#include "cudacheck/matrix/rules/windows.hpp"
 #include "cudacheck/tables/installers.hpp"
 #include "cudacheck/tables/windows_installer.hpp"
-#include "places.hpp"
+#include "installer/places.hpp"
 
 #include <fmt/core.h>
 

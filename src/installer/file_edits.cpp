@@ -1,6 +1,6 @@
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/installer/installer.hpp"
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
 #include <fmt/core.h>
 

@@ -1,12 +1,12 @@
 #include "cudacheck/installer/installer.hpp"
 
-#include "conda.hpp"
-#include "methods.hpp"
-#include "redacted_steps.hpp"
-#include "shell.hpp"
+#include "installer/conda.hpp"
+#include "installer/methods.hpp"
+#include "installer/redacted_steps.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/rules.hpp"
+#include "cudacheck/matrix/rules/rules.hpp"
 
 namespace cudacheck {
 namespace {

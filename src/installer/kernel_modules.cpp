@@ -1,6 +1,6 @@
-#include "driver.hpp"
-#include "shell.hpp"
-#include "system_packages.hpp"
+#include "installer/driver.hpp"
+#include "installer/shell.hpp"
+#include "installer/system_packages.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

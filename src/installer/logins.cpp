@@ -1,8 +1,8 @@
-#include "logins.hpp"
+#include "installer/logins.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
 #include <fmt/core.h>
 

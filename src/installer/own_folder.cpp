@@ -1,7 +1,7 @@
-#include "own_folder.hpp"
+#include "installer/own_folder.hpp"
 
-#include "places.hpp"
-#include "shell.hpp"
+#include "installer/places.hpp"
+#include "installer/shell.hpp"
 
 #include <fmt/core.h>
 

@@ -1,10 +1,10 @@
-#include "package_manager.hpp"
+#include "installer/package_manager.hpp"
 
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/matrix/package_sources.hpp"
+#include "cudacheck/matrix/rules/package_sources.hpp"
 
 #include <fmt/core.h>
 

@@ -1,8 +1,8 @@
-#include "places.hpp"
+#include "installer/places.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "cudacheck/core/redacted.hpp"
+#include "cudacheck/model/redacted.hpp"
 
 namespace cudacheck::places {
 namespace {

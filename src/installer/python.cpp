@@ -1,9 +1,9 @@
-#include "python.hpp"
+#include "installer/python.hpp"
 
-#include "conda.hpp"
-#include "methods.hpp"
-#include "python_packages.hpp"
-#include "shell.hpp"
+#include "installer/conda.hpp"
+#include "installer/methods.hpp"
+#include "installer/python_packages.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

@@ -1,12 +1,12 @@
-#include "conda.hpp"
-#include "cudacheck/core/redacted.hpp"
-#include "package_manager.hpp"
-#include "python.hpp"
-#include "shell.hpp"
+#include "cudacheck/model/redacted.hpp"
+#include "installer/conda.hpp"
+#include "installer/package_manager.hpp"
+#include "installer/python.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/systems.hpp"
-#include "own_folder.hpp"
+#include "installer/own_folder.hpp"
 
 #include <fmt/core.h>
 

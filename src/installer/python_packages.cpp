@@ -1,9 +1,9 @@
-#include "python_packages.hpp"
+#include "installer/python_packages.hpp"
 
-#include "conda.hpp"
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "installer/conda.hpp"
 
 #include <fmt/core.h>
 #include <utility>

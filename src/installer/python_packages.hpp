@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cudacheck/installer/wheels.hpp"
-#include "places.hpp"
-#include "shell.hpp"
+#include "installer/places.hpp"
+#include "installer/shell.hpp"
 
 namespace cudacheck {
 

@@ -1,8 +1,8 @@
-#include "redacted_steps.hpp"
+#include "installer/redacted_steps.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/core/redacted.hpp"
 #include "cudacheck/installer/redacted_steps.hpp"
+#include "cudacheck/model/redacted.hpp"
 
 namespace cudacheck {
 namespace {

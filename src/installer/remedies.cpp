@@ -1,11 +1,11 @@
 #include "cudacheck/installer/installer.hpp"
 
-#include "adjust_driver.hpp"
-#include "environment.hpp"
-#include "methods.hpp"
-#include "python.hpp"
-#include "redacted_steps.hpp"
-#include "windows_steps.hpp"
+#include "installer/adjust_driver.hpp"
+#include "installer/environment.hpp"
+#include "installer/methods.hpp"
+#include "installer/python.hpp"
+#include "installer/redacted_steps.hpp"
+#include "installer/windows_steps.hpp"
 
 #include <variant>
 

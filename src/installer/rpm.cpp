@@ -1,7 +1,7 @@
 #include "cudacheck/core/lists.hpp"
-#include "logins.hpp"
-#include "shell.hpp"
-#include "system_packages.hpp"
+#include "installer/logins.hpp"
+#include "installer/shell.hpp"
+#include "installer/system_packages.hpp"
 
 #include <fmt/core.h>
 

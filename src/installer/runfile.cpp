@@ -1,15 +1,15 @@
-#include "archive.hpp"
-#include "methods.hpp"
-#include "shell.hpp"
-#include "system_packages.hpp"
+#include "installer/archive.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
+#include "installer/system_packages.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/matrix/package_sources.hpp"
+#include "cudacheck/matrix/rules/package_sources.hpp"
 #include "cudacheck/tables/installers.hpp"
-#include "own_folder.hpp"
-#include "places.hpp"
+#include "installer/own_folder.hpp"
+#include "installer/places.hpp"
 
 #include <fmt/core.h>
 

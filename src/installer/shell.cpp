@@ -1,7 +1,7 @@
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
-#include "cudacheck/core/redacted.hpp"
 #include "cudacheck/core/text.hpp"
+#include "cudacheck/model/redacted.hpp"
 
 #include <fmt/core.h>
 

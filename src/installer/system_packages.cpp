@@ -1,9 +1,9 @@
-#include "system_packages.hpp"
+#include "installer/system_packages.hpp"
 
-#include "archive.hpp"
-#include "driver.hpp"
-#include "methods.hpp"
-#include "shell.hpp"
+#include "installer/archive.hpp"
+#include "installer/driver.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

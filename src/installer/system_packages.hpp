@@ -1,6 +1,6 @@
 #pragma once
 
-#include "package_manager.hpp"
+#include "installer/package_manager.hpp"
 
 #include "cudacheck/tables/repositories.hpp"
 

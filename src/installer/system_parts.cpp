@@ -1,7 +1,7 @@
-#include "driver.hpp"
-#include "methods.hpp"
-#include "shell.hpp"
-#include "system_packages.hpp"
+#include "installer/driver.hpp"
+#include "installer/methods.hpp"
+#include "installer/shell.hpp"
+#include "installer/system_packages.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/name_pattern.hpp"

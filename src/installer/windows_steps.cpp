@@ -1,12 +1,12 @@
-#include "windows_steps.hpp"
+#include "installer/windows_steps.hpp"
 
-#include "shell.hpp"
+#include "installer/shell.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "cudacheck/matrix/windows_rules.hpp"
+#include "cudacheck/matrix/rules/windows.hpp"
 #include "cudacheck/tables/windows_installer.hpp"
-#include "own_folder.hpp"
+#include "installer/own_folder.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
-#include "shell.hpp"
-#include "windows_steps.hpp"
+#include "installer/shell.hpp"
+#include "installer/windows_steps.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

@@ -1,7 +1,7 @@
 #include "cudacheck/report/diagnosis.hpp"
 
-#include "finding_details.hpp"
-#include "json_values.hpp"
+#include "report/finding_details.hpp"
+#include "report/json_values.hpp"
 
 namespace cudacheck {
 namespace {

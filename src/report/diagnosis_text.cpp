@@ -1,7 +1,7 @@
-#include "cudacheck/core/cause.hpp"
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/model/cause.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "finding_details.hpp"
+#include "report/finding_details.hpp"
 
 #include <fmt/core.h>
 

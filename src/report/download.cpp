@@ -2,8 +2,8 @@
 
 #include "cudacheck/report/page.hpp"
 #include "cudacheck/report/plan.hpp"
-#include "json_values.hpp"
-#include "script_parts.hpp"
+#include "report/json_values.hpp"
+#include "report/script_parts.hpp"
 
 #include <fmt/core.h>
 

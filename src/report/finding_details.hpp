@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/finding.hpp"
+#include "cudacheck/model/finding.hpp"
 
 #include <string>
 #include <string_view>

@@ -2,7 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "finding_details.hpp"
+#include "report/finding_details.hpp"
 
 #include <fmt/core.h>
 

@@ -33,7 +33,7 @@ void write_field(Page& page, std::string_view label, const std::string& value) {
     page.pad_to(2).put(label, Colour::Dim).pad_to(value_column).wrap(value, value_column);
 }
 
-void write_code(Page& page, const ExaminedFile& file) {
+void write_code(Page& page, const BinaryReport& file) {
     const GpuBinary& binary = file.binary;
     if (binary.groups.empty()) {
         page.paragraph("no GPU kernels", 2, Colour::Dim);
@@ -71,7 +71,7 @@ void write_verdict_line(Page& page, const Gpu& gpu, const BinaryVerdict& verdict
 }
 
 void write_file(Page& page, const JudgedFile& judged, const std::vector<Gpu>& gpus) {
-    const ExaminedFile& file = judged.file;
+    const BinaryReport& file = judged.file;
     page.put(file.path, Colour::Bold).end_line();
     write_code(page, file);
     if (file.cuda) {
@@ -86,7 +86,7 @@ void write_file(Page& page, const JudgedFile& judged, const std::vector<Gpu>& gp
 }
 
 Object file_json(const JudgedFile& judged, const std::vector<Gpu>& gpus) {
-    const ExaminedFile& file = judged.file;
+    const BinaryReport& file = judged.file;
     Json::Array fatbins;
     for (const FatbinGroup& group : file.binary.groups) {
         fatbins.emplace_back(

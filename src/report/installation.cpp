@@ -3,7 +3,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/plan.hpp"
-#include "json_values.hpp"
+#include "report/json_values.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #include "cudacheck/report/ci.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "finding_details.hpp"
+#include "report/finding_details.hpp"
 
 #include <fmt/core.h>
 

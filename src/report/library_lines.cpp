@@ -1,4 +1,4 @@
-#include "library_lines.hpp"
+#include "report/library_lines.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/loading.hpp"
+#include "cudacheck/model/loading.hpp"
 
 #include <string>
 #include <vector>

@@ -1,6 +1,6 @@
 #include "cudacheck/report/matrix.hpp"
 
-#include "json_values.hpp"
+#include "report/json_values.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,7 +1,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/matrix.hpp"
 #include "cudacheck/report/page.hpp"
-#include "matrix_words.hpp"
+#include "report/matrix_words.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "matrix_words.hpp"
+#include "report/matrix_words.hpp"
 
 #include "cudacheck/core/lists.hpp"
 

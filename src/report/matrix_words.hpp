@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/matrix/support.hpp"
+#include "cudacheck/matrix/rules/support.hpp"
 
 #include <optional>
 #include <string>

@@ -1,8 +1,8 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "cudacheck/matrix/toolkit_in_use.hpp"
+#include "cudacheck/matrix/rules/toolkit_in_use.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "library_lines.hpp"
+#include "report/library_lines.hpp"
 
 #include <fmt/core.h>
 
@@ -278,7 +278,7 @@ Rows marked_gpus(const Machine& machine, const std::vector<Finding>& findings) {
 Rows marked_toolkits(const Machine& machine, const std::vector<Finding>& findings) {
     const Toolkit* first = machine.toolkits.items.data();
     std::vector<std::size_t> in_use;
-    if (const Toolkit* used = stakes::toolkit_in_use(machine)) {
+    if (const Toolkit* used = checks::toolkit_in_use(machine)) {
         in_use.push_back(static_cast<std::size_t>(used - first));
     }
     Rows rows = marked(toolkit_rows(machine), findings, Area::Toolkit, in_use);

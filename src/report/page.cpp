@@ -13,21 +13,21 @@ int columns_of(std::string_view text) {
     return static_cast<int>(std::count_if(text.begin(), text.end(), starts_character));
 }
 
-std::vector<std::string> demands_of(const Step& step) {
+std::vector<std::string> needs_of(const Step& step) {
     std::int64_t bytes = 0;
     for (const Download& download : step.downloads) {
         bytes += download.size.value_or(0);
     }
-    const std::array<std::pair<bool, std::string>, 8> demands{{{step.manual, "by hand"},
-                                                               {bytes > 0, human_size(bytes)},
-                                                               {step.root, "as administrator"},
-                                                               {step.licence, "accepts NVIDIA's licence"},
-                                                               {step.removes, "removes software"},
-                                                               {step.stops_desktop, "stops the desktop"},
-                                                               {step.stops_containers, "stops running containers"},
-                                                               {step.reboot, "needs a reboot"}}};
+    const std::array<std::pair<bool, std::string>, 8> needs{{{step.manual, "by hand"},
+                                                             {bytes > 0, human_size(bytes)},
+                                                             {step.root, "as administrator"},
+                                                             {step.licence, "accepts NVIDIA's licence"},
+                                                             {step.removes, "removes software"},
+                                                             {step.stops_desktop, "stops the desktop"},
+                                                             {step.stops_containers, "stops running containers"},
+                                                             {step.reboot, "needs a reboot"}}};
     std::vector<std::string> names;
-    for (const auto& [applies, name] : demands) {
+    for (const auto& [applies, name] : needs) {
         if (applies) {
             names.push_back(name);
         }
@@ -102,8 +102,8 @@ Page& Page::command(std::string_view line, int indent) {
 }
 
 void write_step(Page& page, const Step& step, int indent) {
-    const std::vector<std::string> demands = demands_of(step);
-    page.wrap(step.title + (demands.empty() ? "" : " (" + join(demands, ", ") + ")"), indent);
+    const std::vector<std::string> needs = needs_of(step);
+    page.wrap(step.title + (needs.empty() ? "" : " (" + join(needs, ", ") + ")"), indent);
     for (const std::string_view line : lines(step.note)) {
         page.paragraph(line, indent, Colour::Dim);
     }

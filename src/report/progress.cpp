@@ -9,8 +9,6 @@
 namespace cudacheck {
 namespace {
 
-using Stage = FetchProgress::Stage;
-
 std::string clock_time(std::int64_t seconds) {
     const std::int64_t minutes = seconds / 60;
     return minutes < 60 ? fmt::format("{}:{:02}", minutes, seconds % 60)
@@ -24,14 +22,14 @@ std::string title(const FetchProgress& progress) {
 std::string figures(const FetchProgress& progress) {
     std::string text = human_size(progress.bytes);
     if (is_finished(progress)) {
-        return text + (progress.stage == Stage::Done     ? ", done"
-                       : progress.stage == Stage::Failed ? ", stopped"
-                                                         : ", already there");
+        return text + (progress.stage == FetchProgress::Stage::Done     ? ", done"
+                       : progress.stage == FetchProgress::Stage::Failed ? ", stopped"
+                                                                        : ", already there");
     }
     if (progress.size) {
         text += " of " + human_size(*progress.size);
     }
-    if (progress.stage == Stage::Checking) {
+    if (progress.stage == FetchProgress::Stage::Checking) {
         return text + " checked";
     }
     if (const auto rate = static_cast<std::int64_t>(progress.bytes_per_second); rate > 0) {
@@ -55,7 +53,7 @@ std::string bar(const FetchProgress& progress) {
 } // namespace
 
 bool is_finished(const FetchProgress& progress) {
-    return progress.stage != Stage::Receiving && progress.stage != Stage::Checking;
+    return progress.stage != FetchProgress::Stage::Receiving && progress.stage != FetchProgress::Stage::Checking;
 }
 
 std::string progress_line(const FetchProgress& progress) { return title(progress) + ": " + figures(progress); }

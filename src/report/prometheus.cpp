@@ -1,5 +1,5 @@
 #include "cudacheck/report/ci.hpp"
-#include "finding_details.hpp"
+#include "report/finding_details.hpp"
 
 #include <fmt/core.h>
 

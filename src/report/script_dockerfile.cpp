@@ -1,6 +1,6 @@
 #include "cudacheck/report/script.hpp"
 
-#include "script_parts.hpp"
+#include "report/script_parts.hpp"
 
 namespace cudacheck {
 

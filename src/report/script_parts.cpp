@@ -1,4 +1,4 @@
-#include "script_parts.hpp"
+#include "report/script_parts.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/program_version.hpp"

@@ -1,7 +1,7 @@
 #include "cudacheck/report/update.hpp"
 
 #include "cudacheck/report/page.hpp"
-#include "json_values.hpp"
+#include "report/json_values.hpp"
 
 #include <fmt/core.h>
 

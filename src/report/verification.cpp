@@ -1,7 +1,7 @@
 #include "cudacheck/report/verification.hpp"
 
 #include "cudacheck/report/diagnosis.hpp"
-#include "json_values.hpp"
+#include "report/json_values.hpp"
 
 #include <fmt/core.h>
 
@@ -11,15 +11,15 @@ namespace cudacheck {
 namespace {
 
 using namespace json_values;
-using Outcome = Rung::Outcome;
+using Outcome = Stage::Outcome;
 
 constexpr std::size_t most_lines = 40;
 
-/// The end of a failed rung's output.
-std::vector<std::string> last_lines(const Rung& rung) {
+/// The end of a failed stage's output.
+std::vector<std::string> last_lines(const Stage& stage) {
     std::vector<std::string> kept;
-    for (const std::string_view line : lines(rung.output)) {
-        if (!trim(line).empty() && line != rung.detail) {
+    for (const std::string_view line : lines(stage.output)) {
+        if (!trim(line).empty() && line != stage.detail) {
             kept.emplace_back(line);
         }
     }
@@ -27,34 +27,34 @@ std::vector<std::string> last_lines(const Rung& rung) {
     return kept;
 }
 
-OverviewRow row_of(const Rung& rung) {
+OverviewRow row_of(const Stage& stage) {
     using State = OverviewRow::State;
     constexpr std::array states{State::Good, State::Warning, State::Absent, State::Error};
-    OverviewRow row{states[static_cast<std::size_t>(rung.outcome)], std::string(rung.title()),
-                    fmt::format("{}: {}", name_of(rung.outcome), rung.detail), last_lines(rung)};
-    if (rung.outcome != Outcome::Skipped) {
-        row.details.push_back(fmt::format("{:.2f} s", rung.seconds));
+    OverviewRow row{states[static_cast<std::size_t>(stage.outcome)], std::string(stage.title()),
+                    fmt::format("{}: {}", name_of(stage.outcome), stage.detail), last_lines(stage)};
+    if (stage.outcome != Outcome::Skipped) {
+        row.details.push_back(fmt::format("{:.2f} s", stage.seconds));
     }
     return row;
 }
 
-bool has_failed(const Rung& rung) { return rung.outcome == Outcome::Failed; }
+bool has_failed(const Stage& stage) { return stage.outcome == Outcome::Failed; }
 
-std::string tally(const std::vector<Rung>& rungs) {
+std::string tally(const std::vector<Stage>& stages) {
     std::vector<std::string> parts;
     for (const Outcome outcome : {Outcome::Passed, Outcome::Partial, Outcome::Skipped, Outcome::Failed}) {
-        if (const auto count =
-                std::count_if(rungs.begin(), rungs.end(), [&](const Rung& rung) { return rung.outcome == outcome; })) {
+        if (const auto count = std::count_if(stages.begin(), stages.end(),
+                                             [&](const Stage& stage) { return stage.outcome == outcome; })) {
             parts.push_back(fmt::format("{} {}", count, name_of(outcome)));
         }
     }
     return join(parts, ", ") + ".";
 }
 
-Json::Object rung_json(const Rung& rung) {
-    return {{"name", rung.kind},          {"framework", rung.framework},
-            {"status", rung.outcome},     {"detail", rung.detail},
-            {"output", last_lines(rung)}, {"seconds", std::round(rung.seconds * 1000) / 1000}};
+Json::Object stage_json(const Stage& stage) {
+    return {{"name", stage.kind},          {"framework", stage.framework},
+            {"status", stage.outcome},     {"detail", stage.detail},
+            {"output", last_lines(stage)}, {"seconds", std::round(stage.seconds * 1000) / 1000}};
 }
 
 } // namespace
@@ -62,9 +62,9 @@ Json::Object rung_json(const Rung& rung) {
 std::string verification_text(const Verification& verification, const Style& style) {
     const std::vector<Finding>& findings = verification.diagnosis.findings;
     std::vector<OverviewRow> rows;
-    rows.reserve(verification.rungs.size());
-    for (const Rung& rung : verification.rungs) {
-        rows.push_back(row_of(rung));
+    rows.reserve(verification.stages.size());
+    for (const Stage& stage : verification.stages) {
+        rows.push_back(row_of(stage));
     }
     Page page(style);
     write_overview(page, rows);
@@ -72,8 +72,8 @@ std::string verification_text(const Verification& verification, const Style& sty
     if (!verification.kept.empty()) {
         page.end_line().paragraph(fmt::format("The sample is kept as a CMake project in {}", verification.kept));
     }
-    page.end_line().put(tally(verification.rungs), Colour::Bold);
-    if (std::none_of(verification.rungs.begin(), verification.rungs.end(), has_failed) && !findings.empty()) {
+    page.end_line().put(tally(verification.stages), Colour::Bold);
+    if (std::none_of(verification.stages.begin(), verification.stages.end(), has_failed) && !findings.empty()) {
         page.put(" " + verdict_sentence(findings), Colour::Bold);
     }
     if (!findings.empty()) {
@@ -84,7 +84,7 @@ std::string verification_text(const Verification& verification, const Style& sty
 
 Json verification_json(const Verification& verification) {
     Json report = diagnosis_json(verification.diagnosis);
-    report.set("rungs", each(verification.rungs, rung_json));
+    report.set("rungs", each(verification.stages, stage_json));
     report.set("kept", text_or_null(verification.kept));
     return report;
 }

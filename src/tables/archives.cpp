@@ -1,24 +1,24 @@
 #include "cudacheck/tables/archives.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "shapes.hpp"
+#include "tables/safe_fields.hpp"
 
 #include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
 
-using table_shapes::required;
+using safe_fields::required;
 
-std::string archive_name(const JsonField& field) { return table_shapes::name(required(field)); }
-std::string sha256(const JsonField& field) { return table_shapes::checksum(required(field), 64); }
+std::string archive_name(const JsonField& field) { return safe_fields::name(required(field)); }
+std::string sha256(const JsonField& field) { return safe_fields::checksum(required(field), 64); }
 
 std::string root_url(const JsonField& field) {
     constexpr std::string_view host = "https://developer.download.nvidia.com/";
     if (!field.string().starts_with(host)) {
         field.fail(fmt::format("expected a folder of {}", host));
     }
-    return table_shapes::url(field);
+    return safe_fields::url(field);
 }
 
 /// NVIDIA names every archive by the same pattern.

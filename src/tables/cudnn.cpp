@@ -1,6 +1,6 @@
 #include "cudacheck/tables/cudnn.hpp"
 
-#include "fields.hpp"
+#include "tables/fields.hpp"
 
 namespace cudacheck {
 namespace {

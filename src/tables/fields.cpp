@@ -1,4 +1,4 @@
-#include "fields.hpp"
+#include "tables/fields.hpp"
 
 #include "cudacheck/core/text.hpp"
 
@@ -20,6 +20,14 @@ std::optional<Date> date(const JsonField& field) {
 }
 
 Constraint constraint(const JsonField& field) { return field.present() ? field.constraint() : Constraint(); }
+
+ComputeCapability capability(const JsonField& field) {
+    const auto value = ComputeCapability::parse(field.string());
+    if (!value) {
+        field.fail("'" + printable(field.string().substr(0, 60)) + "' is not a compute capability");
+    }
+    return *value;
+}
 
 std::vector<GpuTarget> targets(const JsonField& field) {
     std::vector<GpuTarget> result;

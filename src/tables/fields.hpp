@@ -2,19 +2,22 @@
 
 #include "cudacheck/core/date.hpp"
 #include "cudacheck/core/json_field.hpp"
+#include "cudacheck/model/gpu_code.hpp"
 
 #include <algorithm>
 #include <functional>
 #include <optional>
 #include <vector>
 
-// Shapes that several tables share. A field that is not present gives an empty value.
+// Readers that several tables share. A field that is not present gives an empty value.
 namespace cudacheck::table_fields {
 
 std::optional<int> number(const JsonField& field);
 std::optional<Version> version(const JsonField& field);
 std::optional<Date> date(const JsonField& field);
 Constraint constraint(const JsonField& field);
+/// Refuses a field that is not present.
+ComputeCapability capability(const JsonField& field);
 /// "75 80 90a"
 std::vector<GpuTarget> targets(const JsonField& field);
 

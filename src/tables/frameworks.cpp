@@ -2,7 +2,7 @@
 
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/tables/tables.hpp"
-#include "fields.hpp"
+#include "tables/fields.hpp"
 
 #include <array>
 #include <map>
@@ -83,7 +83,7 @@ void read_gpu_needs(FrameworkBuild& build, const Layers& fields) {
     if (const JsonField sass = fields["sass"]; sass.present()) {
         build.code = GpuCode{targets(sass), targets(fields["ptx"])};
     }
-    build.min_capability = fields["min_capability"].optional(&JsonField::capability);
+    build.min_capability = fields["min_capability"].optional(table_fields::capability);
     build.compiles_at_run_time = fields["compiles_at_run_time"].flag();
 }
 

@@ -1,7 +1,7 @@
 #include "cudacheck/tables/gpus.hpp"
 
 #include "cudacheck/core/text.hpp"
-#include "fields.hpp"
+#include "tables/fields.hpp"
 
 namespace cudacheck {
 namespace {
@@ -10,7 +10,7 @@ using namespace table_fields;
 
 Architecture parse_architecture(const JsonField& row) {
     Architecture architecture;
-    architecture.capability = row["capability"].capability();
+    architecture.capability = table_fields::capability(row["capability"]);
     architecture.name = row["name"].string();
     architecture.tegra = row["tegra"].flag();
     architecture.first_toolkit = version(row["first_toolkit"]);
@@ -35,7 +35,7 @@ int parse_pci_id(const JsonField& field) {
 }
 
 GpuModel parse_model(const JsonField& row) {
-    GpuModel model{row["name"].string(), row["cc"].list(&JsonField::capability), row["pci"].list(parse_pci_id)};
+    GpuModel model{row["name"].string(), row["cc"].list(table_fields::capability), row["pci"].list(parse_pci_id)};
     if (model.capabilities.empty()) {
         row["cc"].fail("expected at least one compute capability");
     }
@@ -44,7 +44,7 @@ GpuModel parse_model(const JsonField& row) {
 
 PciRange parse_range(const JsonField& row) {
     return {parse_pci_id(row["first"]), parse_pci_id(row["last"]), row["chip"].string(),
-            row["cc"].optional(&JsonField::capability)};
+            row["cc"].optional(table_fields::capability)};
 }
 
 } // namespace

@@ -2,13 +2,11 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/name_pattern.hpp"
-#include "fields.hpp"
-#include "shapes.hpp"
+#include "tables/fields.hpp"
+#include "tables/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {
-
-namespace shapes = table_shapes;
 
 constexpr std::size_t sha256_digits = 64;
 constexpr std::size_t md5_digits = 32;
@@ -18,25 +16,25 @@ CpuArch read_arch(const JsonField& row) {
 }
 
 std::string read_folder(const JsonField& row, const std::string& usual) {
-    return row["folder"].present() ? shapes::url(row["folder"])
+    return row["folder"].present() ? safe_fields::url(row["folder"])
                                    : replace_all(usual, "{cuda}", row["cuda"].version().str());
 }
 
 Download read_download(const JsonField& row, const std::string& folder) {
-    const std::string file = shapes::name(shapes::required(row["file"]));
+    const std::string file = safe_fields::name(safe_fields::required(row["file"]));
     return {.url = folder + "/" + file,
             .file = file,
-            .sha256 = shapes::checksum(row["sha256"], sha256_digits),
-            .md5 = shapes::checksum(row["md5"], md5_digits),
+            .sha256 = safe_fields::checksum(row["sha256"], sha256_digits),
+            .md5 = safe_fields::checksum(row["md5"], md5_digits),
             .size = row["size"].optional(&JsonField::integer)};
 }
 
 DriverRunfile read_driver(const JsonField& row) {
     return {.driver = row["driver"].version(),
             .arch = read_arch(row),
-            .download = read_download(row, shapes::url(shapes::required(row["folder"]))),
-            .open_option = shapes::text_of(row["open"], "-=", "an option"),
-            .proprietary_option = shapes::text_of(row["proprietary"], "-=", "an option")};
+            .download = read_download(row, safe_fields::url(safe_fields::required(row["folder"]))),
+            .open_option = safe_fields::text_of(row["open"], "-=", "an option"),
+            .proprietary_option = safe_fields::text_of(row["proprietary"], "-=", "an option")};
 }
 
 const ToolkitInstaller* find_in(const std::vector<ToolkitInstaller>& rows, const Version& cuda, CpuArch arch) {
@@ -46,18 +44,19 @@ const ToolkitInstaller* find_in(const std::vector<ToolkitInstaller>& rows, const
 } // namespace
 
 InstallerTable InstallerTable::parse(const JsonField& root) {
-    const std::string usual = shapes::url(shapes::required(root["folder"]));
+    const std::string usual = safe_fields::url(safe_fields::required(root["folder"]));
     const auto read_toolkit = [&](const JsonField& row) {
         return ToolkitInstaller{row["cuda"].version(), read_arch(row), read_download(row, read_folder(row, usual))};
     };
     const auto read_deb = [&](const JsonField& row) {
-        return LocalDeb{row["cuda"].version(), read_folder(row, usual), shapes::pattern(shapes::required(row["file"]))};
+        return LocalDeb{row["cuda"].version(), read_folder(row, usual),
+                        safe_fields::pattern(safe_fields::required(row["file"]))};
     };
     InstallerTable table{.runfiles = root["runfiles"].list(read_toolkit),
                          .exes = root["exes"].list(read_toolkit),
                          .debs = table_fields::ascending(root["debs"], read_deb, &LocalDeb::cuda),
                          .drivers = root["drivers"].list(read_driver),
-                         .wsl_deb = shapes::pattern(shapes::required(root["wsl_deb"]))};
+                         .wsl_deb = safe_fields::pattern(safe_fields::required(root["wsl_deb"]))};
     for (ToolkitInstaller& exe : table.exes) {
         // The oldest addresses have no extension, and Windows runs nothing without one.
         if (!exe.download.file.ends_with(".exe")) {
@@ -65,7 +64,7 @@ InstallerTable InstallerTable::parse(const JsonField& root) {
         }
     }
     for (const auto& [name, checksum] : root["checksums"].members()) {
-        table.deb_checksums.emplace(name, shapes::checksum(checksum, md5_digits));
+        table.deb_checksums.emplace(name, safe_fields::checksum(checksum, md5_digits));
     }
     return table;
 }

@@ -1,56 +1,54 @@
 #include "cudacheck/tables/packaging.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "fields.hpp"
-#include "shapes.hpp"
+#include "tables/fields.hpp"
+#include "tables/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {
 
-namespace shapes = table_shapes;
-
 std::map<std::string, std::string> read_names(const JsonField& object) {
     std::map<std::string, std::string> names;
     for (const auto& [key, value] : object.members()) {
-        names.emplace(key, shapes::pattern(shapes::required(value)));
+        names.emplace(key, safe_fields::pattern(safe_fields::required(value)));
     }
     return names;
 }
 
 Packaging read_packaging_row(const JsonField& row) {
-    return {.name = shapes::name(shapes::required(row["name"])),
-            .ids = shapes::names(row["ids"]),
+    return {.name = safe_fields::name(safe_fields::required(row["name"])),
+            .ids = safe_fields::names(row["ids"]),
             .tool = row["tool"].optional(&JsonField::named<PackageTool>).value_or(PackageTool::None),
-            .compiler = shapes::name(row["compiler"]),
-            .other_compiler = shapes::pattern(row["other_compiler"]),
-            .other_compiler_path = shapes::path(row["other_compiler_path"]),
-            .zlib = shapes::name(row["zlib"]),
-            .headers = shapes::pattern(row["headers"]),
+            .compiler = safe_fields::name(row["compiler"]),
+            .other_compiler = safe_fields::pattern(row["other_compiler"]),
+            .other_compiler_path = safe_fields::path(row["other_compiler_path"]),
+            .zlib = safe_fields::name(row["zlib"]),
+            .headers = safe_fields::pattern(row["headers"]),
             .variant_headers = read_names(row["variant_headers"]),
-            .newest_headers = shapes::names(row["newest_headers"]),
-            .module_tools = shapes::names(row["module_tools"]),
-            .dkms_repository = shapes::url(row["dkms_repository"]),
-            .signing_key = shapes::path(row["signing_key"]),
-            .signing_certificate = shapes::path(row["signing_certificate"]),
-            .component = shapes::name(row["component"]),
-            .prerequisite = shapes::name(row["prerequisite"]),
+            .newest_headers = safe_fields::names(row["newest_headers"]),
+            .module_tools = safe_fields::names(row["module_tools"]),
+            .dkms_repository = safe_fields::url(row["dkms_repository"]),
+            .signing_key = safe_fields::path(row["signing_key"]),
+            .signing_certificate = safe_fields::path(row["signing_certificate"]),
+            .component = safe_fields::name(row["component"]),
+            .prerequisite = safe_fields::name(row["prerequisite"]),
             .extra_repositories = read_names(row["extra_repositories"]),
             .own_driver_only = row["own_driver_only"].flag(),
             .advice = printable(row["advice"].text())};
 }
 
 DriverPackages read_driver_packages(const JsonField& row) {
-    return {.packagings = shapes::names(row["packaging"]),
+    return {.packagings = safe_fields::names(row["packaging"]),
             .branches = row["branches"].constraint(),
             .flavour = row["flavour"].named<ModuleFlavour>(),
-            .pin = shapes::pattern(row["pin"]),
-            .stream = shapes::pattern(row["stream"]),
-            .lock = shapes::pattern(row["lock"]),
-            .packages = shapes::patterns(shapes::required(row["packages"]))};
+            .pin = safe_fields::pattern(row["pin"]),
+            .stream = safe_fields::pattern(row["stream"]),
+            .lock = safe_fields::pattern(row["lock"]),
+            .packages = safe_fields::patterns(safe_fields::required(row["packages"]))};
 }
 
 FabricManagerPackages read_fabric_manager(const JsonField& row) {
-    return {row["branches"].constraint(), shapes::patterns(row["deb"]), shapes::patterns(row["rpm"])};
+    return {row["branches"].constraint(), safe_fields::patterns(row["deb"]), safe_fields::patterns(row["rpm"])};
 }
 
 } // namespace

@@ -1,5 +1,5 @@
-#include "fields.hpp"
-#include "validation.hpp"
+#include "tables/fields.hpp"
+#include "tables/validation.hpp"
 
 namespace cudacheck::validation {
 namespace {

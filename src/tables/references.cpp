@@ -4,7 +4,7 @@
 #include "cudacheck/tables/frameworks.hpp"
 #include "cudacheck/tables/gpus.hpp"
 #include "cudacheck/tables/toolkits.hpp"
-#include "validation.hpp"
+#include "tables/validation.hpp"
 
 #include <fmt/core.h>
 

@@ -1,19 +1,17 @@
 #include "cudacheck/tables/repositories.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "fields.hpp"
-#include "shapes.hpp"
+#include "tables/fields.hpp"
+#include "tables/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {
 
-namespace shapes = table_shapes;
-
 Repository read_repository(const JsonField& row, const std::string& root_url) {
-    const std::string name = shapes::name(shapes::required(row["name"]));
+    const std::string name = safe_fields::name(safe_fields::required(row["name"]));
     return {.name = name,
             .arch = row["arch"].named<CpuArch>(),
-            .url = root_url + "/" + name + "/" + shapes::name(shapes::required(row["folder"])),
+            .url = root_url + "/" + name + "/" + safe_fields::name(safe_fields::required(row["folder"])),
             .toolkits = row["toolkits"].constraint(),
             .driver_branches = row["drivers"].optional(&JsonField::constraint),
             .cudnns = row["cudnn"].optional(&JsonField::constraint)};
@@ -22,15 +20,15 @@ Repository read_repository(const JsonField& row, const std::string& root_url) {
 CudnnPackages read_cudnn_packages(const JsonField& row) {
     return {.releases = row["releases"].constraint(),
             .cuda_major = table_fields::number(row["cuda"]),
-            .deb = shapes::patterns(row["deb"]),
-            .rpm = shapes::patterns(row["rpm"])};
+            .deb = safe_fields::patterns(row["deb"]),
+            .rpm = safe_fields::patterns(row["rpm"])};
 }
 
 } // namespace
 
 RepositoryTable RepositoryTable::parse(const JsonField& root) {
-    const std::string url = shapes::url(shapes::required(root["url"]));
-    return {.keyring = shapes::name(shapes::required(root["keyring"])),
+    const std::string url = safe_fields::url(safe_fields::required(root["url"]));
+    return {.keyring = safe_fields::name(safe_fields::required(root["keyring"])),
             .repositories = root["repositories"].list([&](const JsonField& row) { return read_repository(row, url); }),
             .cudnn = root["cudnn"].list(read_cudnn_packages)};
 }

@@ -11,7 +11,7 @@ public:
     explicit RowReader(const JsonField& root) : groups_(root["groups"]), ruled_out_(root["ruled_out"]) {
         for (const JsonField& row : root["signatures"].items()) {
             const std::string& id = row["id"].string();
-            if (has(ids_, id) || from_name<Circumstance>(id)) {
+            if (has(ids_, id) || from_name<Predicate>(id)) {
                 row["id"].fail("this name is taken");
             }
             ids_.push_back(id);
@@ -60,11 +60,11 @@ private:
     }
 
     Condition condition(std::string_view name, bool negated, const JsonField& place) const {
-        if (const auto circumstance = from_name<Circumstance>(name)) {
-            return {*circumstance, negated};
+        if (const auto predicate = from_name<Predicate>(name)) {
+            return {*predicate, negated};
         }
         if (!has(ids_, name)) {
-            place.fail("'" + std::string(name) + "' is neither a circumstance nor a signature");
+            place.fail("'" + std::string(name) + "' is neither a known condition nor a signature");
         }
         return {std::string(name), negated};
     }

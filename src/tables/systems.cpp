@@ -2,8 +2,8 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/result.hpp"
-#include "fields.hpp"
-#include "shapes.hpp"
+#include "tables/fields.hpp"
+#include "tables/safe_fields.hpp"
 
 #include <fmt/core.h>
 
@@ -11,14 +11,12 @@ namespace cudacheck {
 namespace {
 
 namespace fields = table_fields;
-namespace shapes = table_shapes;
-
 Distribution read_distribution(const JsonField& row) {
-    Distribution distribution{.id = shapes::name(shapes::required(row["id"])),
-                              .name = shapes::text_of(row["name"], " !_", "a plain name"),
-                              .aliases = shapes::names(row["aliases"]),
-                              .like = shapes::names(row["like"]),
-                              .base = shapes::name(row["base"]),
+    Distribution distribution{.id = safe_fields::name(safe_fields::required(row["id"])),
+                              .name = safe_fields::text_of(row["name"], " !_", "a plain name"),
+                              .aliases = safe_fields::names(row["aliases"]),
+                              .like = safe_fields::names(row["like"]),
+                              .base = safe_fields::name(row["base"]),
                               .immutable = row["immutable"].flag()};
     for (const auto& [own, base] : row["versions"].members()) {
         const auto version = Version::parse(own);
@@ -43,9 +41,9 @@ SystemRelease read_release(const JsonField& row, const std::vector<Distribution>
     return {.id = distribution->id,
             .version = version,
             .name = release_name(*distribution, version),
-            .codename = shapes::name(row["codename"]),
-            .packaging = shapes::name(row["packaging"]),
-            .repository = shapes::name(row["repository"]),
+            .codename = safe_fields::name(row["codename"]),
+            .packaging = safe_fields::name(row["packaging"]),
+            .repository = safe_fields::name(row["repository"]),
             .method = row["method"].optional(&JsonField::named<Method>),
             .glibc = fields::version(row["glibc"]),
             .python = fields::version(row["python"]),

@@ -2,7 +2,7 @@
 
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/tables/toolkits.hpp"
-#include "embedded.hpp"
+#include "tables/embedded.hpp"
 
 #include <fmt/core.h>
 

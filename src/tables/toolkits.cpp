@@ -1,6 +1,6 @@
 #include "cudacheck/tables/toolkits.hpp"
 
-#include "fields.hpp"
+#include "tables/fields.hpp"
 
 namespace cudacheck {
 namespace {

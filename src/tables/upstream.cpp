@@ -1,18 +1,16 @@
 #include "cudacheck/tables/upstream.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "shapes.hpp"
+#include "tables/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {
-
-namespace shapes = table_shapes;
 
 std::string read_download_folder(const JsonField& field) {
     if (!field.string().ends_with('/')) {
         field.fail("expected an address that ends with a slash");
     }
-    return shapes::url(field);
+    return safe_fields::url(field);
 }
 
 ManifestIndex read_index(const JsonField& row) { return {read_download_folder(row["index"]), row["oldest"].version()}; }
@@ -22,12 +20,12 @@ ManifestIndex read_index(const JsonField& row) { return {read_download_folder(ro
 UpstreamTable UpstreamTable::parse(const JsonField& root) {
     UpstreamTable table{.toolkits = read_index(root["toolkits"]),
                         .cudnn = read_index(root["cudnn"]),
-                        .installer_list = shapes::url(shapes::required(root["installers"]["list"])),
-                        .driver_list = shapes::url(shapes::required(root["drivers"]["list"])),
+                        .installer_list = safe_fields::url(safe_fields::required(root["installers"]["list"])),
+                        .driver_list = safe_fields::url(safe_fields::required(root["drivers"]["list"])),
                         .pytorch_index = read_download_folder(root["pytorch"]["index"]),
-                        .release_tables = shapes::names(root["release_tables"]),
-                        .components_to_take = shapes::names(root["components"]["take"]),
-                        .components_to_leave = shapes::names(root["components"]["leave"]),
+                        .release_tables = safe_fields::names(root["release_tables"]),
+                        .components_to_take = safe_fields::names(root["components"]["take"]),
+                        .components_to_leave = safe_fields::names(root["components"]["leave"]),
                         .download_roots = root["download_roots"].list(read_download_folder)};
     for (std::string& name : table.release_tables) {
         name += ".json";

@@ -22,7 +22,7 @@
 #include "cudacheck/tables/upstream.hpp"
 #include "cudacheck/tables/visual_studio.hpp"
 #include "cudacheck/tables/windows_installer.hpp"
-#include "validation.hpp"
+#include "tables/validation.hpp"
 
 namespace cudacheck {
 namespace {

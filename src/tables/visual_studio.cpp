@@ -1,13 +1,13 @@
 #include "cudacheck/tables/visual_studio.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "fields.hpp"
-#include "shapes.hpp"
+#include "tables/fields.hpp"
+#include "tables/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {
 
-std::string required_name(const JsonField& field) { return table_shapes::name(table_shapes::required(field)); }
+std::string required_name(const JsonField& field) { return safe_fields::name(safe_fields::required(field)); }
 
 VisualStudioRelease read_studio_release(const JsonField& row) {
     return {row["year"].small_integer(), row["major"].small_integer(), required_name(row["folder"]),

@@ -1,15 +1,15 @@
 #include "cudacheck/tables/windows_installer.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "shapes.hpp"
+#include "tables/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {
 
-using table_shapes::required;
+using safe_fields::required;
 
 InstallerParts read_installer_parts(const JsonField& row) {
-    InstallerParts parts{row["cuda"].constraint(), table_shapes::names(required(row["names"]))};
+    InstallerParts parts{row["cuda"].constraint(), safe_fields::names(required(row["names"]))};
     if (any_of(parts.names, [](const std::string& name) { return contains(name, "."); })) {
         row["names"].fail("expected parts of the toolkit alone, without their version");
     }
@@ -22,10 +22,10 @@ WindowsInstallerTable WindowsInstallerTable::parse(const JsonField& root) {
     constexpr std::size_t sha256_digits = 64;
     const JsonField zlib = root["zlibwapi"];
     return {.parts = root["parts"].list(read_installer_parts),
-            .zlibwapi = {.url = table_shapes::url(required(zlib["url"])),
+            .zlibwapi = {.url = safe_fields::url(required(zlib["url"])),
                          .file = "zlibwapi.zip",
-                         .sha256 = table_shapes::checksum(required(zlib["sha256"]), sha256_digits)},
-            .zlibwapi_folder = table_shapes::name(required(zlib["folder"]))};
+                         .sha256 = safe_fields::checksum(required(zlib["sha256"]), sha256_digits)},
+            .zlibwapi_folder = safe_fields::name(required(zlib["folder"]))};
 }
 
 std::vector<std::string> WindowsInstallerTable::parts_of(const Version& cuda) const {

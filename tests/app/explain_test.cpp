@@ -1,9 +1,9 @@
 #include "cudacheck/app/explain.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/detector/paste.hpp"
-#include "cudacheck/detector/snapshot.hpp"
+#include "cudacheck/detector/paste/paste.hpp"
 #include "cudacheck/host/terminal.hpp"
+#include "cudacheck/snapshot/snapshot.hpp"
 #include "cudacheck/tables/signatures.hpp"
 #include "support/fake_host.hpp"
 #include "support/program.hpp"

@@ -1,5 +1,5 @@
 #include "cudacheck/app/preflight.hpp"
-#include "gpu_box.hpp"
+#include "support/gpu_box.hpp"
 
 namespace cudacheck::testing {
 namespace {

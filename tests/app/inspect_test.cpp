@@ -1,7 +1,7 @@
 #include "cudacheck/app/inspect.hpp"
 
-#include "gpu_box.hpp"
 #include "support/binaries.hpp"
+#include "support/gpu_box.hpp"
 
 namespace cudacheck::testing {
 namespace {

@@ -28,36 +28,5 @@ TEST(DecodeText, LeavesOtherBytesAlone) {
     EXPECT_EQ(decode_text("caf\xC3\xA9\r\n"), "caf\xC3\xA9\r\n");
 }
 
-TEST(TidyPaste, MakesEveryLineEndALineFeed) { EXPECT_EQ(tidy_paste("a\r\nb\rc\nd"), "a\nb\nc\nd\n"); }
-
-TEST(TidyPaste, DropsColourCodesEvenWhenTheirEscapeIsLost) {
-    EXPECT_EQ(tidy_paste("\x1B[1;31merror\x1B[0m\x1B[K: x"), "error: x\n");
-    EXPECT_EQ(tidy_paste("[31merror^[[0m: \\x1b[1mx"), "error: x\n");
-    EXPECT_EQ(tidy_paste("\x1B]0;title\aok"), "ok\n");
-    EXPECT_EQ(tidy_paste("[10de:2684] [mirror]"), "[10de:2684] [mirror]\n");
-}
-
-TEST(TidyPaste, DropsMarkdown) {
-    EXPECT_EQ(tidy_paste("> > **GPU:** `sm\\_89` &gt; 1\n```\n"), "GPU: 'sm_89' > 1\n\n");
-}
-
-TEST(TidyPaste, DropsTheStampsOfCiAndBuildKit) {
-    EXPECT_EQ(tidy_paste("2026-01-02T03:04:05.1234567Z torch 2.6.0"), "torch 2.6.0\n");
-    EXPECT_EQ(tidy_paste("job\tRun it\t2026-01-02T03:04:05.1Z #7 12.34 torch 2.6.0"), "torch 2.6.0\n");
-    EXPECT_EQ(tidy_paste("#1 SMP Debian"), "#1 SMP Debian\n");
-}
-
-TEST(TidyPaste, TurnsTypographyIntoAscii) {
-    EXPECT_EQ(tidy_paste("Version\xEF\xBC\x9A\xC2\xA0\xE2\x80\x98x\xE2\x80\x99\xE2\x80\x8B"), "Version: 'x'\n");
-}
-
-TEST(TidyPaste, KeepsTheAsciiAroundGbkAndLatin1) {
-    EXPECT_EQ(tidy_paste("\xB0\xE6\xB1\xBE\xA3\xBA"
-                         "12.4"),
-              "版本:12.4\n");
-    EXPECT_EQ(tidy_paste("\xB2\xBB\xCA\xC7"), "\xE4\xB8\x8D\xE6\x98\xAF\n");
-    EXPECT_EQ(tidy_paste("d\xE9j\xA0x"), "d\xEF\xBF\xBDj x\n");
-}
-
 } // namespace
 } // namespace cudacheck

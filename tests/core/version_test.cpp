@@ -1,6 +1,6 @@
-#include "cudacheck/core/gpu_code.hpp"
-#include "cudacheck/core/request.hpp"
 #include "cudacheck/core/result.hpp"
+#include "cudacheck/model/gpu_code.hpp"
+#include "cudacheck/model/request.hpp"
 #include "support/tables.hpp"
 
 #include <gmock/gmock.h>

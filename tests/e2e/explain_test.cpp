@@ -1,6 +1,6 @@
-#include "cudacheck/core/finding_id.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/host/terminal.hpp"
+#include "cudacheck/model/finding_id.hpp"
 #include "support/program.hpp"
 
 #include <gmock/gmock.h>

@@ -12,7 +12,8 @@ namespace {
 
 /// A module's place in the order of the layers, or the count of them for what is no module.
 std::ptrdiff_t layer_of(std::string_view module) {
-    const auto order = words("core tables host binary detector matrix installer app report cli");
+    const auto order =
+        words("core model tables host binary snapshot detector matrix installer shell download update app report cli");
     return std::find(order.begin(), order.end(), module) - order.begin();
 }
 
@@ -24,8 +25,7 @@ bool may_include(const std::string& file, std::string_view header) {
         return layer_of(split(name, '/')[1]) <= layer_of(module);
     }
     if (header.starts_with('"')) {
-        const auto target = (std::filesystem::path(file).parent_path() / name).lexically_normal();
-        return before(target.generic_string(), "/") == module;
+        return before(name, "/") == module;
     }
     if (name.starts_with("CLI/") || name.starts_with("nlohmann/")) {
         return file == (name.starts_with("CLI/") ? "cli/parser.cpp" : "core/json.cpp");
@@ -38,8 +38,8 @@ bool may_include(const std::string& file, std::string_view header) {
 TEST(Layers, TheRuleRefusesEachKindOfBreach) {
     EXPECT_TRUE(may_include("app/plan.cpp", "\"cudacheck/matrix/solver.hpp\""));
     EXPECT_FALSE(may_include("matrix/rules.cpp", "\"cudacheck/app/plan.hpp\""));
-    EXPECT_TRUE(may_include("detector/paste/gpus.cpp", "\"../probes.hpp\""));
-    EXPECT_FALSE(may_include("app/plan.cpp", "\"../detector/probes.hpp\""));
+    EXPECT_TRUE(may_include("detector/paste/gpus.cpp", "\"detector/probes.hpp\""));
+    EXPECT_FALSE(may_include("app/plan.cpp", "\"detector/probes.hpp\""));
     EXPECT_TRUE(may_include("host/host_posix.cpp", "<unistd.h>"));
     EXPECT_FALSE(may_include("detector/detect.cpp", "<unistd.h>"));
     EXPECT_FALSE(may_include("cli/run.cpp", "<CLI/CLI.hpp>"));

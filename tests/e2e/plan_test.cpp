@@ -47,7 +47,7 @@ TEST(PlanCommand, OsFillsInTheSystemOfAPasteButOverrulesNone) {
                     HasSubstr("the paste is from ubuntu 22.04"));
     }
 
-    const std::string snapshot = source_file("tests/app/snapshot_format_1.json");
+    const std::string snapshot = source_file("tests/snapshot/format_1.json");
     EXPECT_EQ(sandbox.run({"plan", "--from", snapshot, "--os", "rocky9"}).code, 2);
 }
 

@@ -8,20 +8,21 @@
 #include "cudacheck/binary/pe.hpp"
 #include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/core/requirement.hpp"
-#include "cudacheck/core/visible_devices.hpp"
-#include "cudacheck/detector/paste.hpp"
-#include "cudacheck/detector/snapshot.hpp"
+#include "cudacheck/detector/paste/paste.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/host/writable_host.hpp"
+#include "cudacheck/model/requirement.hpp"
+#include "cudacheck/model/visible_devices.hpp"
 #include "cudacheck/report/ci.hpp"
 #include "cudacheck/report/diagnosis.hpp"
+#include "cudacheck/snapshot/snapshot.hpp"
 #include "cudacheck/tables/linux_driver.hpp"
-#include "detector/nvidia_smi_text.hpp"
-#include "detector/package_metadata.hpp"
+#include "detector/gpu/nvidia_smi_text.hpp"
 #include "detector/paste/readers.hpp"
-#include "detector/system_text.hpp"
-#include "detector/toolchain_text.hpp"
+#include "detector/paste/tidy_paste.hpp"
+#include "detector/python/package_metadata.hpp"
+#include "detector/system/system_text.hpp"
+#include "detector/toolkit/toolchain_text.hpp"
 #include "support/binaries.hpp"
 #include "support/fake_host.hpp"
 #include "support/tables.hpp"
@@ -139,7 +140,7 @@ Seeds snapshot_seeds() {
     const Machine machine = read_paste(join(tool_output_seeds(), "") + "torch==2.4.0+cu121\n", embedded_tables());
     const Json snapshot = snapshot_json(machine, christmas_2026());
     return {snapshot.dump(), snapshot.dump(1), "node1: " + snapshot.dump() + "\nnode2: failed\n",
-            read_input("tests/app/snapshot_format_1.json", largest_paste).value_or("")};
+            read_input("tests/snapshot/format_1.json", largest_paste).value_or("")};
 }
 
 /// The first line names the table that the rest replaces.

@@ -1,6 +1,6 @@
 #include "installer/methods.hpp"
 
-#include "linux_site.hpp"
+#include "installer/linux_site.hpp"
 #include "support/shells.hpp"
 
 namespace cudacheck::testing {

@@ -1,8 +1,8 @@
 #include "installer/methods.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/availability.hpp"
-#include "linux_site.hpp"
+#include "cudacheck/matrix/rules/availability.hpp"
+#include "installer/linux_site.hpp"
 
 namespace cudacheck::testing {
 namespace {

@@ -1,5 +1,5 @@
 #include "cudacheck/core/lists.hpp"
-#include "linux_site.hpp"
+#include "installer/linux_site.hpp"
 #include "support/shells.hpp"
 
 namespace cudacheck::testing {

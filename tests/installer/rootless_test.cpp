@@ -1,9 +1,9 @@
 #include "installer/methods.hpp"
 
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/matrix/availability.hpp"
+#include "cudacheck/matrix/rules/availability.hpp"
 #include "cudacheck/tables/archives.hpp"
-#include "user_site.hpp"
+#include "installer/user_site.hpp"
 
 namespace cudacheck::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include "installer/shell.hpp"
 
+#include "installer/user_site.hpp"
 #include "support/shells.hpp"
-#include "user_site.hpp"
 
 namespace cudacheck::testing {
 namespace {

@@ -1,6 +1,6 @@
 #include "installer/shell.hpp"
 
-#include "user_site.hpp"
+#include "installer/user_site.hpp"
 
 namespace cudacheck::testing {
 namespace {

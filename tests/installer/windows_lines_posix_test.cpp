@@ -2,8 +2,8 @@
 
 #include "cudacheck/core/checksum.hpp"
 #include "installer/own_folder.hpp"
+#include "installer/user_site.hpp"
 #include "support/shells.hpp"
-#include "user_site.hpp"
 
 namespace cudacheck::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include "support/binaries.hpp"
 
-#include "cudacheck/core/gpu_code.hpp"
 #include "cudacheck/core/text.hpp"
+#include "cudacheck/model/gpu_code.hpp"
 
 namespace cudacheck::testing {
 namespace {

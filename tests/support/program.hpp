@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/core/json.hpp"
-#include "cudacheck/host/process.hpp"
+#include "cudacheck/host/process/process.hpp"
 
 #include <string>
 #include <vector>

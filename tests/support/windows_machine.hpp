@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/machine.hpp"
+#include "cudacheck/model/machine.hpp"
 #include "support/tables.hpp"
 
 #include <string>

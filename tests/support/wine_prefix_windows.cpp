@@ -1,8 +1,8 @@
 #include "support/wine_prefix.hpp"
 
-#include "../../src/host/win32_windows.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/writable_host.hpp"
+#include "host/win32_windows.hpp"
 #include "support/program.hpp"
 
 #include <cstdlib>

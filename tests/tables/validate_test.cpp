@@ -1,5 +1,5 @@
 #include "cudacheck/core/json_field.hpp"
-#include "cudacheck/core/python.hpp"
+#include "cudacheck/model/python.hpp"
 #include "cudacheck/tables/tables.hpp"
 #include "support/tables.hpp"
 

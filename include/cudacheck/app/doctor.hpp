@@ -1,9 +1,9 @@
 #pragma once
 
-#include "cudacheck/app/workbench.hpp"
-#include "cudacheck/core/finding.hpp"
-#include "cudacheck/core/machine.hpp"
-#include "cudacheck/core/requirement.hpp"
+#include "cudacheck/app/context.hpp"
+#include "cudacheck/model/finding.hpp"
+#include "cudacheck/model/machine.hpp"
+#include "cudacheck/model/requirement.hpp"
 
 #include <vector>
 
@@ -20,10 +20,10 @@ struct Diagnosis {
 };
 
 /// Checks the machine, and concludes.
-Diagnosis diagnose(const Workbench& bench, Machine machine, const Needs& needs, const std::vector<FindingId>& ignored);
+Diagnosis diagnose(const Context& context, Machine machine, const Needs& needs, const std::vector<FindingId>& ignored);
 
 /// Orders findings by cause, waives the ignored ones, gives each its fix, and sets the status.
-Diagnosis conclude(const Workbench& bench, Machine machine, std::vector<Finding> findings,
+Diagnosis conclude(const Context& context, Machine machine, std::vector<Finding> findings,
                    const std::vector<FindingId>& ignored = {});
 
 } // namespace cudacheck

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/app/fetch.hpp"
 #include "cudacheck/app/plan.hpp"
+#include "cudacheck/download/fetch.hpp"
 
 #include <string>
 #include <vector>
@@ -21,11 +21,11 @@ struct DownloadedPlan {
 };
 
 /// A plan whose steps take Python packages from the wheels that `download_plan` fetches.
-Plan make_offline_plan(const Workbench& bench, PlanInput input);
+Plan make_offline_plan(const Context& context, PlanInput input);
 
 /// Fetches the files and wheels of a possible plan, and writes `script` beside them last.
 /// Throws an `InputError` if the folder cannot be used.
-DownloadedPlan download_plan(const Workbench& bench, WritableHost& disk, const Plan& plan, const std::string& script,
+DownloadedPlan download_plan(const Context& context, WritableHost& disk, const Plan& plan, const std::string& script,
                              const std::string& folder, const FetchOptions& options);
 
 } // namespace cudacheck

@@ -12,9 +12,9 @@ namespace cudacheck {
 std::string read_pasted_file(const std::string& path);
 
 /// Diagnoses the machine that a text describes. Undecided when nothing in it is recognised.
-Diagnosis explain(const Workbench& bench, std::string_view text);
+Diagnosis explain(const Context& context, std::string_view text);
 
 /// Diagnoses this machine, with the errors in a text that was printed on it.
-Diagnosis explain_here(const Workbench& bench, std::string_view text, const DetectOptions& options);
+Diagnosis explain_here(const Context& context, std::string_view text, const DetectOptions& options);
 
 } // namespace cudacheck

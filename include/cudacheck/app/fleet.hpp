@@ -50,7 +50,7 @@ struct Fleet {
 };
 
 /// `paths` are files, folders, or "-". Throws an `InputError` if they hold no snapshot that can be read.
-Fleet survey_fleet(const Workbench& bench, const std::vector<std::string>& paths,
+Fleet survey_fleet(const Context& context, const std::vector<std::string>& paths,
                    const std::vector<Requirement>& requirements);
 
 } // namespace cudacheck

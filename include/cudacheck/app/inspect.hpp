@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cudacheck/app/machine_source.hpp"
-#include "cudacheck/detector/examine.hpp"
-#include "cudacheck/matrix/binary_verdict.hpp"
+#include "cudacheck/detector/loader/inspect_files.hpp"
+#include "cudacheck/matrix/rules/binary_verdict.hpp"
 
 #include <string>
 #include <vector>
@@ -20,6 +20,6 @@ struct Inspection {
 
 /// Judges files against the GPUs and driver that `source` names, or else this machine's. GPUs that are named belong
 /// to another machine, whose driver is unknown unless it is named too.
-Inspection inspect(const Workbench& bench, const std::vector<std::string>& paths, const MachineSource& source);
+Inspection inspect(const Context& context, const std::vector<std::string>& paths, const MachineSource& source);
 
 } // namespace cudacheck

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "cudacheck/app/demands.hpp"
-#include "cudacheck/app/fetch.hpp"
 #include "cudacheck/app/journal.hpp"
 #include "cudacheck/app/plan.hpp"
+#include "cudacheck/download/fetch.hpp"
 
 #include <functional>
 #include <memory>
@@ -75,13 +75,13 @@ void refuse_other_machine(const MachineSource& source);
 /// Keeps the user's other installs out while it lives. Throws an `InputError` if one is running.
 std::unique_ptr<LockedFile> lock_installs(const Host& host, WritableHost& disk);
 /// Changes nothing. Throws an `InputError` for flags that contradict this machine.
-Installation prepare_install(const Workbench& bench, const InstallInput& input);
+Installation prepare_install(const Context& context, const InstallInput& input);
 /// Why the steps that are left cannot start here and now. Empty when they can.
 std::string install_obstacle(const Host& host, const WritableHost& disk, const Installation& installation,
                              const InstallInput& input);
 /// Runs the steps that are left, and keeps the journal up to date. The caller holds the lock and has the consents.
-InstallOutcome carry_out(const Workbench& bench, WritableHost& disk, Installation& installation,
-                         const InstallInput& input, const InstallConsole& console);
+InstallOutcome execute(const Context& context, WritableHost& disk, Installation& installation,
+                       const InstallInput& input, const InstallConsole& console);
 Undo undo_of(const Journal& journal, const System& system);
 
 } // namespace cudacheck

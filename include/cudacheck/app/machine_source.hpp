@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cudacheck/app/workbench.hpp"
-#include "cudacheck/core/machine.hpp"
+#include "cudacheck/app/context.hpp"
 #include "cudacheck/detector/detect.hpp"
+#include "cudacheck/model/machine.hpp"
 
 #include <string>
 #include <vector>
@@ -38,6 +38,6 @@ Driver describe_driver(std::string_view text, const Tables& tables);
 void override_facts(Machine& machine, const MachineSource& source, const Tables& tables);
 
 /// Throws an `InputError` for a value that means nothing or a file that cannot be read.
-SourcedMachine load_machine(const Workbench& bench, const MachineSource& source);
+SourcedMachine load_machine(const Context& context, const MachineSource& source);
 
 } // namespace cudacheck

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/app/workbench.hpp"
-#include "cudacheck/matrix/support.hpp"
+#include "cudacheck/app/context.hpp"
+#include "cudacheck/matrix/rules/support.hpp"
 
 #include <optional>
 #include <string>
@@ -29,6 +29,6 @@ std::string platform_name(Platform platform);
 std::vector<std::string> platform_names();
 
 /// Looks only at the tables. Throws an `InputError` for a value that names nothing in them.
-MatrixAnswer ask_matrix(const Workbench& bench, const MatrixQuestion& question);
+MatrixAnswer ask_matrix(const Context& context, const MatrixQuestion& question);
 
 } // namespace cudacheck

@@ -2,7 +2,7 @@
 
 #include "cudacheck/app/machine_source.hpp"
 #include "cudacheck/installer/installer.hpp"
-#include "cudacheck/matrix/solver.hpp"
+#include "cudacheck/matrix/solver/solver.hpp"
 
 #include <string>
 #include <vector>
@@ -26,10 +26,10 @@ struct Plan {
 };
 
 /// Throws an `InputError` for flags that mean nothing, and as `refuse_occupied_folders` does.
-Plan make_plan(const Workbench& bench, const PlanInput& input);
+Plan make_plan(const Context& context, const PlanInput& input);
 
 /// The same without that refusal.
-Plan draft_plan(const Workbench& bench, const PlanInput& input);
+Plan draft_plan(const Context& context, const PlanInput& input);
 
 /// Throws an `InputError` if a folder that the plan would make on this machine holds something else.
 void refuse_occupied_folders(const Host& host, const Plan& plan);

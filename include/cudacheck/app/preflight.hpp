@@ -2,7 +2,7 @@
 
 #include "cudacheck/app/doctor.hpp"
 #include "cudacheck/app/machine_source.hpp"
-#include "cudacheck/matrix/requirements.hpp"
+#include "cudacheck/matrix/requirements/requirements.hpp"
 
 #include <functional>
 #include <string>
@@ -31,9 +31,9 @@ struct PreflightInput {
 /// working folder upward, if there is one. Flags win where only one value can hold. Throws an `InputError`.
 void add_project_file(const Host& host, const std::string& path, PreflightInput& input);
 
-Diagnosis preflight(const Workbench& bench, const PreflightInput& input);
+Diagnosis preflight(const Context& context, const PreflightInput& input);
 
 /// The address of the PyTorch index whose builds suit the machine as it is. Empty when none does.
-std::string matching_torch_index(const Workbench& bench, const Machine& machine);
+std::string matching_torch_index(const Context& context, const Machine& machine);
 
 } // namespace cudacheck

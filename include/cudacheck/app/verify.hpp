@@ -13,7 +13,7 @@
 namespace cudacheck {
 
 /// One attempt to use the GPU.
-struct Rung {
+struct Stage {
     enum class Kind { Driver, Toolkit, Msbuild, Cudnn, Framework };
     /// `Partial` did all that can be done without a working GPU.
     enum class Outcome { Passed, Partial, Skipped, Failed };
@@ -31,8 +31,8 @@ struct Rung {
     /// For people: "Driver", "PyTorch".
     std::string_view title() const;
 };
-constexpr auto spellings(Rung::Kind /*tag*/) { return spelled("driver", "toolkit", "msbuild", "cudnn", "framework"); }
-constexpr auto spellings(Rung::Outcome /*tag*/) { return spelled("passed", "partial", "skipped", "failed"); }
+constexpr auto spellings(Stage::Kind /*tag*/) { return spelled("driver", "toolkit", "msbuild", "cudnn", "framework"); }
+constexpr auto spellings(Stage::Outcome /*tag*/) { return spelled("passed", "partial", "skipped", "failed"); }
 
 struct VerifyOptions {
     /// With no frameworks, every installed one is tried.
@@ -44,19 +44,19 @@ struct VerifyOptions {
     bool allow_no_gpu = false;
     /// For each child process, in place of the defaults.
     std::optional<double> timeout_seconds;
-    /// Called with the title of each slow rung as it starts.
+    /// Called with the title of each slow stage as it starts.
     std::function<void(std::string_view)> on_start;
 };
 
 struct Verification {
-    std::vector<Rung> rungs;
-    /// Its findings are the causes of the failed rungs, and what the rungs leave open.
+    std::vector<Stage> stages;
+    /// Its findings are the causes of the failed stages, and what the stages leave open.
     Diagnosis diagnosis;
     /// Where the sample project is, if it was kept.
     std::string kept;
 };
 
-/// Runs the rungs one after another. Throws an `InputError` if the sample cannot be kept without overwriting a file.
-Verification verify(const Workbench& bench, WritableHost& disk, const VerifyOptions& options);
+/// Runs the stages one after another. Throws an `InputError` if the sample cannot be kept without overwriting a file.
+Verification verify(const Context& context, WritableHost& disk, const VerifyOptions& options);
 
 } // namespace cudacheck

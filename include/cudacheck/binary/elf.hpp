@@ -3,7 +3,7 @@
 #include "cudacheck/binary/section.hpp"
 #include "cudacheck/core/bytes.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/core/system.hpp"
+#include "cudacheck/model/system.hpp"
 
 #include <cstdint>
 #include <map>

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "cudacheck/core/bytes.hpp"
-#include "cudacheck/core/gpu_binary.hpp"
 #include "cudacheck/core/result.hpp"
+#include "cudacheck/model/gpu_binary.hpp"
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 
 #include "cudacheck/core/bytes.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/core/system.hpp"
+#include "cudacheck/model/system.hpp"
 
 #include <optional>
 #include <string>

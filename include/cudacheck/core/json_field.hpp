@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cudacheck/core/gpu_code.hpp"
 #include "cudacheck/core/json.hpp"
 
 #include <cstdint>
@@ -31,7 +30,7 @@ public:
     bool boolean() const;
     Version version() const;
     Constraint constraint() const;
-    ComputeCapability capability() const;
+
     template <NamedEnum E>
     E named() const {
         if (const auto value = from_name<E>(string())) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/core/machine.hpp"
 #include "cudacheck/host/host.hpp"
+#include "cudacheck/model/machine.hpp"
 
 namespace cudacheck {
 

@@ -3,8 +3,8 @@
 #include "cudacheck/core/bytes.hpp"
 #include "cudacheck/core/date.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/core/system.hpp"
-#include "cudacheck/host/process.hpp"
+#include "cudacheck/host/process/process.hpp"
+#include "cudacheck/model/system.hpp"
 
 #include <cstdint>
 #include <memory>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/host/attended.hpp"
+#include "cudacheck/host/process/interactive.hpp"
 
 #include <cstdint>
 #include <memory>
@@ -46,7 +46,7 @@ public:
     /// The bytes that this user may still write into a folder.
     virtual Result<std::int64_t> free_space(const std::string& folder) const = 0;
     /// Runs commands that change the machine, for as long as they take.
-    virtual AttendedResult run(const AttendedScript& script) = 0;
+    virtual InteractiveResult run(const InteractiveScript& script) = 0;
 };
 
 std::unique_ptr<WritableHost> make_native_writable_host();

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "cudacheck/core/login.hpp"
-#include "cudacheck/core/machine.hpp"
-#include "cudacheck/core/remedy.hpp"
-#include "cudacheck/core/selection.hpp"
-#include "cudacheck/core/step.hpp"
+#include "cudacheck/model/machine.hpp"
+#include "cudacheck/model/remedy.hpp"
+#include "cudacheck/model/selection.hpp"
+#include "cudacheck/model/step.hpp"
 #include "cudacheck/tables/tables.hpp"
 
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/step.hpp"
+#include "cudacheck/model/step.hpp"
 #include "cudacheck/report/style.hpp"
 
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/app/fetch.hpp"
+#include "cudacheck/download/fetch.hpp"
 
 #include <string>
 

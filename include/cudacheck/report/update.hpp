@@ -1,8 +1,8 @@
 #pragma once
 
-#include "cudacheck/app/update.hpp"
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/report/style.hpp"
+#include "cudacheck/update/update.hpp"
 
 #include <string>
 

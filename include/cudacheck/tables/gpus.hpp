@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/core/gpu_code.hpp"
 #include "cudacheck/core/names.hpp"
+#include "cudacheck/model/gpu_code.hpp"
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/core/step.hpp"
-#include "cudacheck/core/system.hpp"
+#include "cudacheck/model/step.hpp"
+#include "cudacheck/model/system.hpp"
 #include "cudacheck/tables/repositories.hpp"
 
 #include <map>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/core/python.hpp"
-#include "cudacheck/core/system.hpp"
+#include "cudacheck/model/python.hpp"
+#include "cudacheck/model/system.hpp"
 
 #include <map>
 #include <optional>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/driver.hpp"
+#include "cudacheck/model/driver.hpp"
 
 #include <map>
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/system.hpp"
+#include "cudacheck/model/system.hpp"
 
 #include <optional>
 #include <string>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/core/finding_id.hpp"
-#include "cudacheck/core/request.hpp"
+#include "cudacheck/model/finding_id.hpp"
+#include "cudacheck/model/request.hpp"
 #include "cudacheck/tables/text_pattern.hpp"
 
 #include <string>
@@ -12,7 +12,7 @@
 namespace cudacheck {
 
 /// What the facts of a machine can say for or against a cause. Each holds only if it was observed.
-enum class Circumstance {
+enum class Predicate {
     Linux,
     Windows,
     Macos,
@@ -59,7 +59,7 @@ enum class Circumstance {
     /// Every architecture that the message lists is newer than a GPU.
     TargetsAboveGpu,
 };
-constexpr auto spellings(Circumstance /*tag*/) {
+constexpr auto spellings(Predicate /*tag*/) {
     return spelled("linux", "windows", "macos", "wsl", "container", "laptop", "gpu-seen", "gpu-legacy",
                    "gpu-needs-open", "devices-hidden", "driver-installed", "driver-works", "driver-halves-differ",
                    "driver-fits", "module-for-other-kernel", "toolkit-seen", "cuda-beyond-driver", "cuda-predates-gpu",
@@ -69,7 +69,7 @@ constexpr auto spellings(Circumstance /*tag*/) {
 
 struct Condition {
     /// A string is the id of another signature in the same text.
-    std::variant<Circumstance, std::string> subject;
+    std::variant<Predicate, std::string> subject;
     bool negated = false;
 };
 

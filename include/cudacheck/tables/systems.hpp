@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/core/request.hpp"
-#include "cudacheck/core/system.hpp"
+#include "cudacheck/model/request.hpp"
+#include "cudacheck/model/system.hpp"
 
 #include <optional>
 #include <string>

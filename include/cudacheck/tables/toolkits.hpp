@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/core/date.hpp"
-#include "cudacheck/core/toolchain.hpp"
+#include "cudacheck/model/toolchain.hpp"
 
 #include <optional>
 #include <string_view>

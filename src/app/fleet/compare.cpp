@@ -1,7 +1,7 @@
+#include "app/fleet/parts.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/core/visible_devices.hpp"
-#include "cudacheck/detector/snapshot.hpp"
-#include "parts.hpp"
+#include "cudacheck/model/visible_devices.hpp"
+#include "cudacheck/snapshot/snapshot.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
+#include "app/fleet/parts.hpp"
 #include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/path.hpp"
-#include "cudacheck/detector/paste.hpp"
-#include "cudacheck/detector/snapshot.hpp"
+#include "cudacheck/detector/paste/paste.hpp"
 #include "cudacheck/host/terminal.hpp"
-#include "parts.hpp"
+#include "cudacheck/snapshot/snapshot.hpp"
 
 namespace cudacheck::fleet {
 namespace {

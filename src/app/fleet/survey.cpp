@@ -1,7 +1,7 @@
+#include "app/fleet/parts.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/measure.hpp"
-#include "cudacheck/matrix/symptoms.hpp"
-#include "parts.hpp"
+#include "cudacheck/matrix/requirements/evaluate.hpp"
+#include "cudacheck/matrix/symptoms/symptoms.hpp"
 
 #include <fmt/core.h>
 #include <map>
@@ -23,7 +23,8 @@ bool is_same_cause(const Finding& left, const Finding& right) {
 
 class Survey {
 public:
-    Survey(const Workbench& bench, const std::vector<Requirement>& requirements) : bench_(bench), gate_{requirements} {}
+    Survey(const Context& context, const std::vector<Requirement>& requirements)
+        : context_(context), gate_{requirements} {}
 
     void add(fleet::Arrival arrival) {
         if (!arrival.machine) {
@@ -92,18 +93,18 @@ private:
         std::string outcomes;
         for (const Requirement& requirement : gate_.requirements) {
             if (requirement.subject == Requirement::Subject::GpuFreeMemory) {
-                outcomes += name_of(measure(requirement, machine, bench_.tables, {}).outcome);
+                outcomes += name_of(evaluate(requirement, machine, context_.tables, {}).outcome);
             }
         }
         return outcomes;
     }
 
     Judgement judged(const Machine& machine) {
-        const Date today = bench_.host.today();
+        const Date today = context_.host.today();
         const GateVerdict verdict =
             gate_.requirements.empty()
-                ? GateVerdict{.findings = check_with_symptoms({machine, {}, bench_.tables, today})}
-                : judge(gate_, machine, bench_.tables, today);
+                ? GateVerdict{.findings = check_with_symptoms({machine, {}, context_.tables, today})}
+                : judge(gate_, machine, context_.tables, today);
         Judgement judgement{status_of(verdict.findings)};
         for (const Finding& finding : verdict.findings) {
             if (!finding.caused_by) {
@@ -121,7 +122,7 @@ private:
         const auto* known =
             find_first(causes, [&](const auto& cause) { return is_same_cause(cause.finding, finding); });
         if (known == nullptr) {
-            known = &causes.emplace_back(Fleet::Cause{conclude(bench_, machine, {finding}).findings.front()});
+            known = &causes.emplace_back(Fleet::Cause{conclude(context_, machine, {finding}).findings.front()});
         }
         return static_cast<std::size_t>(known - causes.data());
     }
@@ -138,7 +139,7 @@ private:
         return static_cast<std::size_t>(known - verdicts.data());
     }
 
-    const Workbench& bench_;
+    const Context& context_;
     Gate gate_;
     Fleet fleet_;
     std::set<std::string> names_;
@@ -148,11 +149,11 @@ private:
 
 } // namespace
 
-Fleet survey_fleet(const Workbench& bench, const std::vector<std::string>& paths,
+Fleet survey_fleet(const Context& context, const std::vector<std::string>& paths,
                    const std::vector<Requirement>& requirements) {
-    Survey survey(bench, requirements);
+    Survey survey(context, requirements);
     for (const std::string& path : paths) {
-        fleet::read_snapshots(bench.host, path, [&](fleet::Arrival arrival) { survey.add(std::move(arrival)); });
+        fleet::read_snapshots(context.host, path, [&](fleet::Arrival arrival) { survey.add(std::move(arrival)); });
     }
     return std::move(survey).finish();
 }

@@ -1,9 +1,9 @@
-#include "backups.hpp"
+#include "app/install/backups.hpp"
 
+#include "app/install/state.hpp"
 #include "cudacheck/core/checksum.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "state.hpp"
 
 #include <fmt/core.h>
 
@@ -20,7 +20,7 @@ std::string added_line(std::string_view earlier, std::string_view now) {
 
 std::optional<std::string> Backups::run(const std::string& command) const {
     std::string output;
-    const AttendedResult result = disk_.run(
+    const InteractiveResult result = disk_.run(
         {.lines = {command}, .folder = journal_.folder, .on_output = [&](std::string_view text) { output += text; }});
     return result.process.succeeded() ? std::optional(output) : std::nullopt;
 }

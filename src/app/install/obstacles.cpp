@@ -1,6 +1,6 @@
+#include "app/install/state.hpp"
 #include "cudacheck/app/install.hpp"
 #include "cudacheck/core/path.hpp"
-#include "state.hpp"
 
 #include <fmt/core.h>
 

@@ -1,9 +1,9 @@
-#include "../net/wheels.hpp"
+#include "app/install/state.hpp"
 #include "cudacheck/app/install.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/download/wheels.hpp"
 #include "cudacheck/installer/wheels.hpp"
-#include "state.hpp"
 
 #include <fmt/core.h>
 
@@ -55,13 +55,13 @@ std::string machine_text(const Host& host, const System& system) {
                                  system.version ? system.version->str() : "", name_of(host.identity().arch)));
 }
 
-void refuse_contradictions(const Workbench& bench, const MachineSource& source, const Plan& plan) {
+void refuse_contradictions(const Context& context, const MachineSource& source, const Plan& plan) {
     const auto refuse_if = [](bool contradicts, const std::string& reason) {
         if (contradicts) {
             throw InputError(reason + "; install works on this machine only, and plan describes others");
         }
     };
-    const CpuArch arch = bench.host.identity().arch;
+    const CpuArch arch = context.host.identity().arch;
     refuse_if(!source.arch.empty() && plan.machine.system.arch != arch,
               fmt::format("this machine is {}, not {}", name_of(arch), source.arch));
     refuse_if(!source.python_version.empty() && plan.options.python_named && plan.machine.python->executable.empty(),
@@ -69,7 +69,7 @@ void refuse_contradictions(const Workbench& bench, const MachineSource& source, 
     if (source.gpus.empty() && source.driver.empty()) {
         return;
     }
-    const Machine real = load_machine(bench, {.detect = source.detect}).machine;
+    const Machine real = load_machine(context, {.detect = source.detect}).machine;
     // Without a GPU, as on a login node or in an image's build, the flags say where the software will run.
     if (real.gpus.items.empty()) {
         const auto& selection = plan.solution.selection;
@@ -78,7 +78,7 @@ void refuse_contradictions(const Workbench& bench, const MachineSource& source, 
         return;
     }
     for (const std::string& name : source.gpus) {
-        const auto capability = describe_gpu(name, bench.tables).capability;
+        const auto capability = describe_gpu(name, context.tables).capability;
         refuse_if(!any_of(real.gpus, [&](const Gpu& gpu) { return !gpu.capability || gpu.capability == capability; }),
                   fmt::format("this machine has no GPU like '{}'", name));
     }
@@ -93,15 +93,15 @@ void refuse_contradictions(const Workbench& bench, const MachineSource& source, 
 }
 
 /// It takes its wheels from the folder if `download` has put all of them there.
-void plan_for_folder(const Workbench& bench, PlanInput input, Installation& installation) {
-    const Plan& plan = installation.plan = draft_plan(bench, input);
+void plan_for_folder(const Context& context, PlanInput input, Installation& installation) {
+    const Plan& plan = installation.plan = draft_plan(context, input);
     if (!plan.solution.selection) {
         return;
     }
-    const WheelSet wheels = wheels_for(*plan.solution.selection, {plan.machine, plan.options, bench.tables});
-    if (!wheels.requests.empty() && net::holds_wheels(bench.host, wheels, plan.machine, installation.folder)) {
+    const WheelSet wheels = wheels_for(*plan.solution.selection, {plan.machine, plan.options, context.tables});
+    if (!wheels.requests.empty() && holds_wheels(context.host, wheels, plan.machine, installation.folder)) {
         input.options.wheels_beside = true;
-        installation.plan = draft_plan(bench, input);
+        installation.plan = draft_plan(context, input);
     }
 }
 
@@ -152,21 +152,21 @@ void refuse_other_machine(const MachineSource& source) {
     }
 }
 
-Installation prepare_install(const Workbench& bench, const InstallInput& input) {
-    const Host& host = bench.host;
+Installation prepare_install(const Context& context, const InstallInput& input) {
+    const Host& host = context.host;
     Installation installation{.folder = input.folder.empty() ? install_state::default_download_folder(host)
                                                              : install_state::full_path(host, input.folder)};
     if (host.exists(installation.folder) && !host.is_folder(installation.folder)) {
         throw InputError(installation.folder + " is not a folder");
     }
-    plan_for_folder(bench, input.plan, installation);
+    plan_for_folder(context, input.plan, installation);
     Plan& plan = installation.plan;
     installation.journal = {.request = request_text(input.plan, plan),
                             .machine = machine_text(host, plan.machine.system),
                             .started = host.today()};
     if (const auto& selection = plan.solution.selection) {
         const Step last =
-            closing_verification(*selection, {plan.machine, plan.options, bench.tables}, host.identity().executable);
+            closing_verification(*selection, {plan.machine, plan.options, context.tables}, host.identity().executable);
         if (!plan.steps.empty()) {
             plan.steps.back() = last;
         }
@@ -176,7 +176,7 @@ Installation prepare_install(const Workbench& bench, const InstallInput& input) 
         take_up_journal(host, installation);
     }
     if (!installation.resumed) {
-        refuse_contradictions(bench, input.plan.source, plan);
+        refuse_contradictions(context, input.plan.source, plan);
         refuse_occupied_folders(host, plan);
     }
     if (plan.machine.system.user.under_sudo) {

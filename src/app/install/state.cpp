@@ -1,4 +1,4 @@
-#include "state.hpp"
+#include "app/install/state.hpp"
 
 #include "cudacheck/app/install.hpp"
 #include "cudacheck/core/path.hpp"

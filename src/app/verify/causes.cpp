@@ -1,24 +1,24 @@
+#include "app/verify/stages.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/detector/paste.hpp"
-#include "cudacheck/matrix/symptoms.hpp"
+#include "cudacheck/detector/paste/paste.hpp"
+#include "cudacheck/matrix/symptoms/symptoms.hpp"
 #include "cudacheck/tables/finding_pages.hpp"
-#include "rungs.hpp"
 
 #include <fmt/core.h>
 
 namespace cudacheck::ladder {
 namespace {
 
-using Kind = Rung::Kind;
+using Kind = Stage::Kind;
 
 Area area_of(Kind kind) {
     constexpr std::array areas{Area::Driver, Area::Toolkit, Area::Toolkit, Area::Cudnn, Area::Framework};
     return areas[static_cast<std::size_t>(kind)];
 }
 
-/// Whether a finding is about what the rung tried.
-bool concerns(const Finding& finding, const Rung& rung) {
-    switch (rung.kind) {
+/// Whether a finding is about what the stage tried.
+bool concerns(const Finding& finding, const Stage& stage) {
+    switch (stage.kind) {
     case Kind::Driver:
         return !finding.framework && finding.area <= Area::Driver;
     case Kind::Toolkit:
@@ -27,113 +27,113 @@ bool concerns(const Finding& finding, const Rung& rung) {
     case Kind::Cudnn:
         return finding.area == Area::Cudnn && finding.id != FindingId::CudnnMissing;
     case Kind::Framework:
-        return finding.framework == rung.framework || (finding.area == Area::Framework && !finding.framework);
+        return finding.framework == stage.framework || (finding.area == Area::Framework && !finding.framework);
     }
     return false;
 }
 
-Needs needs_of(const Rung& rung, const Needs& asked) {
-    Needs needs{.toolkit = area_of(rung.kind) == Area::Toolkit, .cudnn = rung.kind == Kind::Cudnn};
-    if (rung.framework) {
-        const FrameworkSpec* spec = asked.find(*rung.framework);
-        needs.frameworks = {spec != nullptr ? *spec : FrameworkSpec{*rung.framework}};
+Needs needs_of(const Stage& stage, const Needs& asked) {
+    Needs needs{.toolkit = area_of(stage.kind) == Area::Toolkit, .cudnn = stage.kind == Kind::Cudnn};
+    if (stage.framework) {
+        const FrameworkSpec* spec = asked.find(*stage.framework);
+        needs.frameworks = {spec != nullptr ? *spec : FrameworkSpec{*stage.framework}};
     }
     return needs;
 }
 
-Finding unexplained(const Rung& rung) {
+Finding unexplained(const Stage& stage) {
     return {.id = FindingId::VerificationFailed,
-            .area = area_of(rung.kind),
-            .framework = rung.framework,
-            .summary = fmt::format("the {} rung failed, and no check names the cause", rung.title()),
-            .evidence = {fmt::format("What happened: {}.", rung.detail)},
+            .area = area_of(stage.kind),
+            .framework = stage.framework,
+            .summary = fmt::format("the {} stage failed, and no check names the cause", stage.title()),
+            .evidence = {fmt::format("What happened: {}.", stage.detail)},
             .remedies = {
                 remedy::Advice{"Run cudacheck verify -v for the whole output, and cudacheck doctor for warnings"}}};
 }
 
-Finding seen_directly(const Rung& rung, const Tables& tables) {
-    const FindingPage& page = tables.get<FindingPageTable>().page(*rung.cause);
+Finding seen_directly(const Stage& stage, const Tables& tables) {
+    const FindingPage& page = tables.get<FindingPageTable>().page(*stage.cause);
     return {.id = page.id,
             .area = page.area,
             .summary = page.summary,
-            .evidence = {fmt::format("What happened: {}.", rung.detail)},
+            .evidence = {fmt::format("What happened: {}.", stage.detail)},
             .remedies = {remedy::Advice{page.fixes.front()}}};
 }
 
-Findings causes_of(const Workbench& bench, Machine machine, const Needs& asked, const Rung& rung) {
-    const Needs needs = needs_of(rung, asked);
-    machine.symptoms = find_symptoms(rung.output, bench.tables);
-    Findings findings = check_with_symptoms({machine, needs, bench.tables, bench.host.today()});
-    if (rung.kind == Kind::Msbuild) {
+Findings causes_of(const Context& context, Machine machine, const Needs& asked, const Stage& stage) {
+    const Needs needs = needs_of(stage, asked);
+    machine.symptoms = find_symptoms(stage.output, context.tables);
+    Findings findings = check_with_symptoms({machine, needs, context.tables, context.host.today()});
+    if (stage.kind == Kind::Msbuild) {
         for (Finding& finding : findings) {
             finding.severity = finding.id == FindingId::VsIntegrationMissing ? Severity::Error : finding.severity;
         }
     }
     std::erase_if(findings, [&](const Finding& finding) {
         return finding.severity != Severity::Error || finding.undecided ||
-               (finding.witness > Witness::Likely && !concerns(finding, rung));
+               (finding.witness > Witness::Likely && !concerns(finding, stage));
     });
     if (findings.empty()) {
-        findings.push_back(rung.cause ? seen_directly(rung, bench.tables) : unexplained(rung));
+        findings.push_back(stage.cause ? seen_directly(stage, context.tables) : unexplained(stage));
     }
     return findings;
 }
 
-Finding only_found(const Machine& machine, const Rung& rung) {
+Finding only_found(const Machine& machine, const Stage& stage) {
     const bool is_pythons = machine.python.is_present() && !machine.python->was_chosen();
     return {.id = FindingId::ProbeFailed,
             .severity = Severity::Warning,
-            .area = area_of(rung.kind),
+            .area = area_of(stage.kind),
             .summary = "what nobody chose was not tried",
-            .evidence = {fmt::format("{}: {}.", rung.title(), rung.detail)},
+            .evidence = {fmt::format("{}: {}.", stage.title(), stage.detail)},
             .remedies = {remedy::Advice{
                 is_pythons ? fmt::format("If you trust it, run `cudacheck verify --python {}`", machine.python->prefix)
                            : "If you trust it, put it on PATH or name its folder with CUDA_HOME"}},
             .undecided = true};
 }
 
-/// A rung that ran says more about its own subject than any probe. It does not stand in for a probe that hung.
-bool is_settled(const Finding& finding, const std::vector<Rung>& rungs) {
-    const auto compiled = [](const Rung& rung) {
-        return rung.kind == Kind::Toolkit && rung.outcome == Rung::Outcome::Partial;
+/// A stage that ran says more about its own subject than any probe. It does not stand in for a probe that hung.
+bool is_settled(const Finding& finding, const std::vector<Stage>& stages) {
+    const auto compiled = [](const Stage& stage) {
+        return stage.kind == Kind::Toolkit && stage.outcome == Stage::Outcome::Partial;
     };
-    if ((finding.area == Area::Toolkit || finding.area == Area::Compiler) && any_of(rungs, compiled)) {
+    if ((finding.area == Area::Toolkit || finding.area == Area::Compiler) && any_of(stages, compiled)) {
         return true;
     }
     const bool is_wide = finding.area <= Area::Driver || (finding.area == Area::Framework && !finding.framework);
-    return any_of(rungs, [&](const Rung& rung) {
-        const bool has_no_gpu = rung.kind == Kind::Driver && rung.outcome == Rung::Outcome::Skipped && !rung.cause;
-        return concerns(finding, rung) && (rung.outcome == Rung::Outcome::Failed || has_no_gpu ||
-                                           (rung.outcome == Rung::Outcome::Passed && !is_wide));
+    return any_of(stages, [&](const Stage& stage) {
+        const bool has_no_gpu = stage.kind == Kind::Driver && stage.outcome == Stage::Outcome::Skipped && !stage.cause;
+        return concerns(finding, stage) && (stage.outcome == Stage::Outcome::Failed || has_no_gpu ||
+                                            (stage.outcome == Stage::Outcome::Passed && !is_wide));
     });
 }
 
 } // namespace
 
-Findings open_questions(const Site& site, const std::vector<Rung>& rungs) {
-    const Workbench& bench = site.bench;
-    Findings findings = check_with_symptoms({site.machine, site.options.needs, bench.tables, bench.host.today()});
+Findings open_questions(const Site& site, const std::vector<Stage>& stages) {
+    const Context& context = site.context;
+    Findings findings = check_with_symptoms({site.machine, site.options.needs, context.tables, context.host.today()});
     std::erase_if(findings, [&](const Finding& finding) {
-        // The rungs import only a part of what is installed.
+        // The stages import only a part of what is installed.
         const bool is_broken = finding.severity == Severity::Error &&
                                (finding.id == FindingId::PythonBroken || finding.id == FindingId::PackageDamaged);
-        return !is_broken && (!finding.undecided || is_settled(finding, rungs));
+        return !is_broken && (!finding.undecided || is_settled(finding, stages));
     });
-    const auto was_not_run = [](const Rung& rung) {
-        return rung.outcome == Rung::Outcome::Skipped && rung.cause == FindingId::ProbeFailed;
+    const auto was_not_run = [](const Stage& stage) {
+        return stage.outcome == Stage::Outcome::Skipped && stage.cause == FindingId::ProbeFailed;
     };
-    if (const auto last = std::find_if(rungs.rbegin(), rungs.rend(), was_not_run); last != rungs.rend()) {
+    if (const auto last = std::find_if(stages.rbegin(), stages.rend(), was_not_run); last != stages.rend()) {
         findings.push_back(only_found(site.machine, *last));
     }
     return findings;
 }
 
-Findings causes_of_failure(const Workbench& bench, const Machine& machine, const Needs& needs,
-                           const std::vector<Rung>& rungs) {
+Findings causes_of_failure(const Context& context, const Machine& machine, const Needs& needs,
+                           const std::vector<Stage>& stages) {
     Findings all;
-    for (const Rung& rung : rungs) {
+    for (const Stage& stage : stages) {
         for (Finding& finding :
-             rung.outcome == Rung::Outcome::Failed ? causes_of(bench, machine, needs, rung) : Findings()) {
+             stage.outcome == Stage::Outcome::Failed ? causes_of(context, machine, needs, stage) : Findings()) {
             if (!any_of(all, [&](const Finding& other) {
                     return other.id == finding.id && other.summary == finding.summary;
                 })) {

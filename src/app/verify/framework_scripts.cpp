@@ -1,4 +1,4 @@
-#include "framework_scripts.hpp"
+#include "app/verify/framework_scripts.hpp"
 
 namespace cudacheck::ladder {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/python.hpp"
+#include "cudacheck/model/python.hpp"
 
 #include <optional>
 #include <string>

@@ -1,4 +1,4 @@
-#include "sample.hpp"
+#include "app/verify/sample.hpp"
 
 #include "cudacheck/core/text.hpp"
 

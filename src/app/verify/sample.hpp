@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/gpu_code.hpp"
+#include "cudacheck/model/gpu_code.hpp"
 
 #include <string>
 #include <string_view>

@@ -1,10 +1,10 @@
+#include "app/verify/sample.hpp"
+#include "app/verify/stages.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
-#include "cudacheck/detector/module_state.hpp"
+#include "cudacheck/detector/gpu/module_state.hpp"
 #include "cudacheck/host/side_job.hpp"
-#include "cudacheck/matrix/checks.hpp"
-#include "rungs.hpp"
-#include "sample.hpp"
+#include "cudacheck/matrix/checks/checks.hpp"
 
 #include <fmt/core.h>
 
@@ -80,88 +80,88 @@ std::vector<Framework> frameworks_to_try(const Machine& machine, const Needs& ne
     return frameworks;
 }
 
-bool awaits_first_use(const Workbench& bench, const Machine& machine) {
-    return any_of(check({machine, Needs{}, bench.tables, bench.host.today()}),
+bool awaits_first_use(const Context& context, const Machine& machine) {
+    return any_of(check({machine, Needs{}, context.tables, context.host.today()}),
                   [](const Finding& finding) { return finding.id == FindingId::DriverNotLoaded && finding.undecided; });
 }
 
 /// One at a time, so that the GPU holds one context of ours at most.
-std::vector<Rung> climb(const Site& site) {
-    std::vector<Rung> rungs{site.driver.rung};
-    const auto add = [&](const Rung& next, auto attempt) {
+std::vector<Stage> climb(const Site& site) {
+    std::vector<Stage> stages{site.driver.stage};
+    const auto add = [&](const Stage& next, auto attempt) {
         if (site.options.on_start) {
             site.options.on_start(next.title());
         }
         const Stopwatch watch;
-        Rung& rung = rungs.emplace_back(attempt(site));
-        rung.framework = next.framework;
-        rung.seconds = watch.seconds();
+        Stage& stage = stages.emplace_back(attempt(site));
+        stage.framework = next.framework;
+        stage.seconds = watch.seconds();
     };
-    add({Rung::Kind::Toolkit}, try_toolkit);
-    if (site.bench.host.is_windows()) {
-        add({Rung::Kind::Msbuild}, try_msbuild);
+    add({Stage::Kind::Toolkit}, try_toolkit);
+    if (site.context.host.is_windows()) {
+        add({Stage::Kind::Msbuild}, try_msbuild);
     }
-    add({Rung::Kind::Cudnn}, try_cudnn);
+    add({Stage::Kind::Cudnn}, try_cudnn);
     for (const Framework framework : frameworks_to_try(site.machine, site.options.needs)) {
-        add({.kind = Rung::Kind::Framework, .framework = framework},
+        add({.kind = Stage::Kind::Framework, .framework = framework},
             [&](const Site& same) { return try_framework(same, framework); });
     }
-    if (rungs.back().kind != Rung::Kind::Framework) {
-        rungs.push_back({Rung::Kind::Framework, Rung::Outcome::Skipped, "no GPU framework was found"});
+    if (stages.back().kind != Stage::Kind::Framework) {
+        stages.push_back({Stage::Kind::Framework, Stage::Outcome::Skipped, "no GPU framework was found"});
     }
-    return rungs;
+    return stages;
 }
 
 } // namespace
 
-std::string_view Rung::title() const {
+std::string_view Stage::title() const {
     constexpr auto titles = spelled("Driver", "Toolkit", "MSBuild", "cuDNN", "Frameworks");
     return framework ? title_of(*framework) : titles[static_cast<std::size_t>(kind)];
 }
 
-Verification verify(const Workbench& bench, WritableHost& disk, const VerifyOptions& options) {
+Verification verify(const Context& context, WritableHost& disk, const VerifyOptions& options) {
     if (!options.keep.empty()) {
-        prepare_folder(bench.host, disk, options.keep);
+        prepare_folder(context.host, disk, options.keep);
     }
-    // The first rung calls cuInit itself, so the probes beside it need not.
+    // The first stage calls cuInit itself, so the probes beside it need not.
     DetectOptions quick = options.detect;
     quick.quick = true;
-    SideJob<Machine> looking([&] { return detect(bench.host, bench.tables, quick); });
+    SideJob<Machine> looking([&] { return detect(context.host, context.tables, quick); });
     const Stopwatch watch;
-    const bool would_load = asking_would_load_module(bench.host);
-    DriverRung driver = would_load
-                            ? DriverRung{{Rung::Kind::Driver, Rung::Outcome::Failed, "its kernel module is not loaded"}}
-                            : try_driver(bench.host, options);
-    driver.rung.seconds = watch.seconds();
+    const bool would_load = asking_would_load_module(context.host);
+    DriverStage driver =
+        would_load ? DriverStage{{Stage::Kind::Driver, Stage::Outcome::Failed, "its kernel module is not loaded"}}
+                   : try_driver(context.host, options);
+    driver.stage.seconds = watch.seconds();
     Machine machine = looking.get();
-    if (driver.rung.outcome == Rung::Outcome::Failed || !machine.driver.answers()) {
-        machine = detect(bench.host, bench.tables, options.detect);
+    if (driver.stage.outcome == Stage::Outcome::Failed || !machine.driver.answers()) {
+        machine = detect(context.host, context.tables, options.detect);
     }
-    if (driver.rung.outcome == Rung::Outcome::Passed) {
+    if (driver.stage.outcome == Stage::Outcome::Passed) {
         machine.driver.cuda_init = {DriverCall::Outcome::Succeeded};
     }
-    if (driver.rung.outcome == Rung::Outcome::Failed && options.allow_no_gpu && machine.gpus.is_known_empty()) {
-        driver.rung = {Rung::Kind::Driver, Rung::Outcome::Skipped, "this machine has no NVIDIA GPU"};
+    if (driver.stage.outcome == Stage::Outcome::Failed && options.allow_no_gpu && machine.gpus.is_known_empty()) {
+        driver.stage = {Stage::Kind::Driver, Stage::Outcome::Skipped, "this machine has no NVIDIA GPU"};
     }
-    if (would_load && awaits_first_use(bench, machine)) {
-        driver.rung.outcome = Rung::Outcome::Skipped;
-        driver.rung.cause = FindingId::DriverNotLoaded;
+    if (would_load && awaits_first_use(context, machine)) {
+        driver.stage.outcome = Stage::Outcome::Skipped;
+        driver.stage.cause = FindingId::DriverNotLoaded;
     }
     if (!options.keep.empty()) {
         keep_sample(disk, options.keep, driver.capabilities);
     }
 
     const TemporaryFolder scratch(disk);
-    const Site site{bench, disk, options, machine, driver, scratch.path()};
-    std::vector<Rung> rungs = climb(site);
-    std::vector<Finding> findings = causes_of_failure(bench, machine, options.needs, rungs);
-    for (Finding& open : open_questions(site, rungs)) {
+    const Site site{context, disk, options, machine, driver, scratch.path()};
+    std::vector<Stage> stages = climb(site);
+    std::vector<Finding> findings = causes_of_failure(context, machine, options.needs, stages);
+    for (Finding& open : open_questions(site, stages)) {
         if (!any_of(findings,
                     [&](const Finding& told) { return told.id == open.id && told.summary == open.summary; })) {
             findings.push_back(std::move(open));
         }
     }
-    return {std::move(rungs), conclude(bench, std::move(machine), std::move(findings)), options.keep};
+    return {std::move(stages), conclude(context, std::move(machine), std::move(findings)), options.keep};
 }
 
 } // namespace cudacheck

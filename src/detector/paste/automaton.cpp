@@ -1,4 +1,4 @@
-#include "automaton.hpp"
+#include "detector/paste/automaton.hpp"
 
 #include "cudacheck/core/lists.hpp"
 

@@ -1,7 +1,7 @@
-#include "../nvidia_smi_text.hpp"
-#include "../system_text.hpp"
-#include "../windows_probes.hpp"
-#include "readers.hpp"
+#include "detector/gpu/nvidia_smi_text.hpp"
+#include "detector/paste/readers.hpp"
+#include "detector/system/system_text.hpp"
+#include "detector/windows/probes.hpp"
 
 #include <algorithm>
 
@@ -17,7 +17,7 @@ bool is_driver_number(const std::optional<Version>& version) {
 }
 
 /// "550.54.15", "560.94", or as Windows lists that, "32.0.15.6094".
-std::optional<Version> driver_named(const Sighting& seen) {
+std::optional<Version> driver_named(const Mention& seen) {
     const auto version = seen.version();
     if (version && version->size() == 4) {
         const auto converted = windows::nvidia_driver_version(version->str());
@@ -27,7 +27,7 @@ std::optional<Version> driver_named(const Sighting& seen) {
 }
 
 std::optional<Version> stated_driver(const Scan& scan) {
-    for (const Sighting& stated : scan.of(Clue::Kind::Driver)) {
+    for (const Mention& stated : scan.of(Clue::Kind::Driver)) {
         if (auto version = driver_named(stated); version && !icontains(stated.lead, "minimum")) {
             return version;
         }
@@ -36,7 +36,7 @@ std::optional<Version> stated_driver(const Scan& scan) {
 }
 
 std::optional<Version> driver_cuda(const Scan& scan) {
-    for (const Sighting& stated : scan.of(Clue::Kind::DriverCuda)) {
+    for (const Mention& stated : scan.of(Clue::Kind::DriverCuda)) {
         if (auto cuda = stated.cuda_release()) {
             return cuda;
         }
@@ -46,7 +46,7 @@ std::optional<Version> driver_cuda(const Scan& scan) {
 
 /// The version may follow the rest of a package's name: "535-server:amd64  535.183.01-0ubuntu1". Of an upgrade,
 /// "(580.105.08-5 -> 590.48.01-1)", it is the later one.
-std::optional<Version> version_on_disk(const Sighting& seen) {
+std::optional<Version> version_on_disk(const Mention& seen) {
     const auto parts = words(after(seen.same_line, " -> ").value_or(seen.same_line));
     for (std::size_t index = 0; index < std::min<std::size_t>(parts.size(), 2); ++index) {
         if (auto version = Version::parse_leading(parts[index]); is_driver_number(version)) {
@@ -59,7 +59,7 @@ std::optional<Version> version_on_disk(const Sighting& seen) {
 /// What is on disk, from dpkg, DKMS and the like. It stands for the driver where none is seen to run.
 void read_installed_driver(const Scan& scan, Machine& machine) {
     Driver& driver = machine.driver;
-    for (const Sighting& seen : scan.of(Clue::Kind::DriverLibraries)) {
+    for (const Mention& seen : scan.of(Clue::Kind::DriverLibraries)) {
         const auto version = version_on_disk(seen);
         if (!version) {
             continue;
@@ -80,7 +80,7 @@ std::string smi_excerpts(const Scan& scan) {
     constexpr std::size_t before_clue = 1024;
     constexpr std::size_t after_clue = 32768;
     std::vector<std::size_t> offsets;
-    for (const Sighting& seen : scan.of(Clue::Kind::NvidiaSmi)) {
+    for (const Mention& seen : scan.of(Clue::Kind::NvidiaSmi)) {
         offsets.push_back(static_cast<std::size_t>(seen.text.data() - scan.text.data()));
     }
     std::sort(offsets.begin(), offsets.end());
@@ -124,7 +124,7 @@ void read_smi(std::string_view text, Machine& machine) {
 }
 
 /// `CUDA_VISIBLE_DEVICES=0 python`, `os.environ["CUDA_VISIBLE_DEVICES"] = "-1"`, `CUDA_VISIBLE_DEVICES=""`.
-std::optional<std::string> visible_devices(const Sighting& set) {
+std::optional<std::string> visible_devices(const Mention& set) {
     const std::string_view written = trim(before(set.rest, "\n"));
     if (written.starts_with("\"\"") || written.starts_with("''") ||
         (written.empty() && trim(set.text).ends_with('='))) {
@@ -160,7 +160,7 @@ void read_driver(const Scan& scan, Machine& machine) {
     if (const auto flavours = scan.of(Clue::Kind::ModuleFlavour); !flavours.empty() && !driver.flavour.is_present()) {
         driver.flavour = require_name<ModuleFlavour>("flavour in clues.json", flavours.front().clue->of);
     }
-    for (const Sighting& set : scan.of(Clue::Kind::VisibleDevices)) {
+    for (const Mention& set : scan.of(Clue::Kind::VisibleDevices)) {
         if (const auto value = visible_devices(set)) {
             machine.variables.items = {{"CUDA_VISIBLE_DEVICES", *value}};
         }

@@ -1,4 +1,4 @@
-#include "failures.hpp"
+#include "detector/paste/failures.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/names.hpp"

@@ -1,7 +1,7 @@
 // What frameworks say of their own builds, in `collect_env` and in their messages.
-#include "../package_list.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "readers.hpp"
+#include "detector/paste/readers.hpp"
+#include "detector/python/package_list.hpp"
 
 namespace cudacheck::paste {
 namespace {
@@ -10,7 +10,7 @@ using Backend = InstalledFramework::Backend;
 using Frameworks = std::vector<InstalledFramework>;
 
 /// The framework that a clue is about, which is added if the text gives no version of it.
-InstalledFramework& subject_of(const Sighting& seen, Frameworks& frameworks) {
+InstalledFramework& subject_of(const Mention& seen, Frameworks& frameworks) {
     const Framework which = require_name<Framework>("framework in clues.json", seen.clue->of);
     auto* found = find_first(frameworks, [&](const InstalledFramework& one) { return one.framework == which; });
     return found != nullptr ? *found : frameworks.emplace_back(InstalledFramework{.framework = which});
@@ -22,9 +22,9 @@ void mark_without_cuda(InstalledFramework& framework) {
 }
 
 void read_built_for(const Scan& scan, Frameworks& frameworks) {
-    auto sightings = scan.of(Clue::Kind::BuiltFor);
-    std::reverse(sightings.begin(), sightings.end());
-    for (const Sighting& seen : sightings) {
+    auto mentions = scan.of(Clue::Kind::BuiltFor);
+    std::reverse(mentions.begin(), mentions.end());
+    for (const Mention& seen : mentions) {
         const auto cuda = seen.same_line.empty() ? seen.version() : seen.cuda_release();
         if (cuda && cuda->major() >= 7 && !contains(seen.value, "+")) {
             InstalledFramework& framework = subject_of(seen, frameworks);
@@ -50,7 +50,7 @@ std::optional<Version> sole_runtime_wheel(const Machine& machine) {
 /// The CUDA of the one index that PyTorch is shown to be fetched from.
 std::optional<Version> sole_index(const Scan& scan) {
     std::vector<Version> releases;
-    for (const Sighting& seen : scan.of(Clue::Kind::WheelIndex)) {
+    for (const Mention& seen : scan.of(Clue::Kind::WheelIndex)) {
         if (const auto cuda = cuda_from_digits(seen.same_line)) {
             add_once(releases, *cuda);
         }
@@ -103,21 +103,21 @@ GpuCode listed_code(std::string_view text) {
 void read_frameworks(const Scan& scan, const Tables& tables, Machine& machine) {
     Frameworks frameworks = frameworks_named_in(machine.packages);
     read_built_for(scan, frameworks);
-    for (const Sighting& seen : scan.of(Clue::Kind::GpuCode)) {
+    for (const Mention& seen : scan.of(Clue::Kind::GpuCode)) {
         if (GpuCode code = listed_code(seen.rest); !code.sass.empty()) {
             InstalledFramework& framework = subject_of(seen, frameworks);
             framework.backend = Backend::Cuda;
             framework.code = std::move(code);
         }
     }
-    for (const Sighting& seen : scan.of(Clue::Kind::CudaBuild)) {
+    for (const Mention& seen : scan.of(Clue::Kind::CudaBuild)) {
         // It gives way to a listed build, and leaves it to the tables to tell a release's CUDA.
         if (InstalledFramework& framework = subject_of(seen, frameworks);
             !framework.version && framework.backend == Backend::Unknown) {
             framework.backend = Backend::Cuda;
         }
     }
-    for (const Sighting& seen : scan.of(Clue::Kind::CpuBuild)) {
+    for (const Mention& seen : scan.of(Clue::Kind::CpuBuild)) {
         mark_without_cuda(subject_of(seen, frameworks));
     }
     infer_pytorch_build(scan, machine, frameworks);

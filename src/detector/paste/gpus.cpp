@@ -1,7 +1,7 @@
 #include "cudacheck/tables/gpus.hpp"
-#include "../gpu_sightings.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "readers.hpp"
+#include "detector/gpu/gpu_identity.hpp"
+#include "detector/paste/readers.hpp"
 
 namespace cudacheck::paste {
 namespace {
@@ -45,7 +45,7 @@ std::optional<Gpu> gpu_named(std::string_view name, const GpuModelTable& table) 
 
 std::vector<Gpu> named_gpus(const Scan& scan, Clue::Kind kind, const GpuModelTable& table) {
     std::vector<std::string_view> names;
-    for (const Sighting& seen : scan.of(kind)) {
+    for (const Mention& seen : scan.of(kind)) {
         const bool cut_short = is_cut_short(trim(before(before(seen.text, "  "), " O")));
         const std::string_view name = name_like(kind == Clue::Kind::Gpu ? seen.value : seen.text);
         // "RTX 4090" is seen again within "GeForce RTX 4090".
@@ -70,7 +70,7 @@ std::vector<Gpu> named_gpus(const Scan& scan, Clue::Kind kind, const GpuModelTab
 /// From lspci and the kernel's log.
 std::vector<Gpu> bus_gpus(const Scan& scan, const Tables& tables) {
     std::vector<Gpu> gpus;
-    for (const Sighting& seen : scan.of(Clue::Kind::PciDevice)) {
+    for (const Mention& seen : scan.of(Clue::Kind::PciDevice)) {
         const auto id = parse_integer(seen.value.substr(0, 4), 16);
         if (id && !any_of(gpus, [&](const Gpu& other) { return other.pci_device_id == id; })) {
             identify_gpu(gpus.emplace_back(Gpu{.pci_device_id = static_cast<int>(*id)}), tables);
@@ -92,7 +92,7 @@ std::optional<ComputeCapability> capability_in(std::string_view value) {
 /// A capability that the text states serves when it is the only one, and the GPU's name tells nothing.
 void add_stated_capability(const Scan& scan, std::vector<Gpu>& gpus) {
     std::vector<ComputeCapability> stated;
-    for (const Sighting& seen : scan.of(Clue::Kind::Capability)) {
+    for (const Mention& seen : scan.of(Clue::Kind::Capability)) {
         if (const auto capability = capability_in(seen.value)) {
             add_once(stated, *capability);
         }

@@ -1,7 +1,7 @@
 // The running kernel and the driver's modules, from the kernel's log, `uname` and lists of modules.
-#include "../system_text.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "readers.hpp"
+#include "detector/paste/readers.hpp"
+#include "detector/system/system_text.hpp"
 
 namespace cudacheck::paste {
 namespace {
@@ -37,12 +37,12 @@ void read_kernel_facts(const Scan& scan, const Tables& tables, Machine& machine)
     if (scan.shows(Clue::Kind::SecureBoot)) {
         kernel.secure_boot = true;
     }
-    for (const Sighting& seen : scan.of(Clue::Kind::Kernel)) {
+    for (const Mention& seen : scan.of(Clue::Kind::Kernel)) {
         if (machine.system.kernel.empty()) {
             machine.system.kernel = kernel_release_in(seen.value);
         }
     }
-    for (const Sighting& seen : scan.of(Clue::Kind::ModuleFile)) {
+    for (const Mention& seen : scan.of(Clue::Kind::ModuleFile)) {
         if (std::string release = kernel_release_in(seen.text); !release.empty()) {
             kernel.modules.items.push_back({.kernel = std::move(release)});
         }

@@ -1,4 +1,4 @@
-#include "matcher.hpp"
+#include "detector/paste/matcher.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/text.hpp"

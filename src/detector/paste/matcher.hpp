@@ -1,7 +1,7 @@
 #pragma once
 
-#include "automaton.hpp"
 #include "cudacheck/tables/text_pattern.hpp"
+#include "detector/paste/automaton.hpp"
 
 #include <cstddef>
 #include <string_view>

@@ -1,7 +1,7 @@
 // The lists and install logs of pip, uv and conda, and versions that people and scripts print.
-#include "../package_list.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "readers.hpp"
+#include "detector/paste/readers.hpp"
+#include "detector/python/package_list.hpp"
 
 #include <utility>
 
@@ -10,9 +10,9 @@ namespace {
 
 constexpr std::size_t most_packages = 200;
 /// A log that names packages more often than this only repeats itself.
-constexpr std::size_t most_sightings = 20000;
+constexpr std::size_t most_mentions = 20000;
 
-/// How sure it is that a package is installed in this version. A surer or later sighting replaces another.
+/// How sure it is that a package is installed in this version. A surer or later report replaces another.
 enum class Certainty { Asked, Mentioned, Fetched, Listed, Imported };
 
 struct Seen {
@@ -124,7 +124,7 @@ public:
 private:
     /// Finds each "1.2" and looks back for a name: "torch==2.1.0", "torch   2.1.0", "torch-2.1.0-cp310".
     void read_pairs(std::string_view line) {
-        for (std::size_t dot = line.find('.'); dot != std::string_view::npos && sightings_ < most_sightings;
+        for (std::size_t dot = line.find('.'); dot != std::string_view::npos && mentions_ < most_mentions;
              dot = line.find('.', dot + 1)) {
             std::size_t version = dot;
             while (version > 0 && is_digit(line[version - 1])) {
@@ -147,7 +147,7 @@ private:
     void read_pair(std::string_view line, std::size_t start, std::size_t end, std::size_t version) {
         std::string name = normal_package_name(line.substr(start, end - start));
         auto package = bears_on_cuda(name) ? package_at(name, line.substr(version)) : std::nullopt;
-        sightings_ += package ? 1 : 0;
+        mentions_ += package ? 1 : 0;
         const auto certainty = package ? certainty_of(line, start) : std::nullopt;
         if (!certainty) {
             return;
@@ -181,14 +181,14 @@ private:
     }
 
     std::vector<Seen> seen_;
-    std::size_t sightings_ = 0;
+    std::size_t mentions_ = 0;
     /// The name that `pip show` printed last.
     std::string_view shown_;
 };
 
 /// A version with PyTorch's kind of tail and no name before it: "2.6.0+cu126".
 void read_bare_versions(const Scan& scan, PackageReader& reader) {
-    for (const Sighting& tag : scan.of(Clue::Kind::WheelTag)) {
+    for (const Mention& tag : scan.of(Clue::Kind::WheelTag)) {
         const auto start = std::find_if_not(tag.lead.rbegin(), tag.lead.rend(), is_version_character);
         const std::string_view number = tag.lead.substr(static_cast<std::size_t>(tag.lead.rend() - start));
         if (!number.starts_with('0') && !reader.has_package("torch")) {
@@ -206,7 +206,7 @@ void read_packages(const Scan& scan, Machine& machine) {
     }
     auto labelled = scan.of(Clue::Kind::Package);
     std::reverse(labelled.begin(), labelled.end());
-    for (const Sighting& label : labelled) {
+    for (const Mention& label : labelled) {
         if (!is_name_character(label.lead.empty() ? ' ' : label.lead.back()) && !contains(label.lead, "build")) {
             reader.add(label.clue->of, label.value, Certainty::Imported);
         }

@@ -1,10 +1,11 @@
-#include "cudacheck/detector/paste.hpp"
+#include "cudacheck/detector/paste/paste.hpp"
 
 #include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/text.hpp"
-#include "cudacheck/detector/secrets.hpp"
-#include "cudacheck/detector/snapshot.hpp"
-#include "readers.hpp"
+#include "cudacheck/snapshot/secrets.hpp"
+#include "cudacheck/snapshot/snapshot.hpp"
+#include "detector/paste/readers.hpp"
+#include "detector/paste/tidy_paste.hpp"
 
 namespace cudacheck {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/core/machine.hpp"
-#include "scan.hpp"
+#include "cudacheck/model/machine.hpp"
+#include "detector/paste/scan.hpp"
 
 namespace cudacheck::paste {
 

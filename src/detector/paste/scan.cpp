@@ -1,8 +1,8 @@
-#include "scan.hpp"
+#include "detector/paste/scan.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/signatures.hpp"
-#include "failures.hpp"
+#include "detector/paste/failures.hpp"
 
 namespace cudacheck::paste {
 namespace {
@@ -63,7 +63,7 @@ std::string quotation(std::string_view text, Span span) {
     return printable((first > 0 ? "... " : "") + joined + (last < line.size() ? " ..." : ""));
 }
 
-Sighting sighting(const Clue& clue, std::string_view text, Span span) {
+Mention mention(const Clue& clue, std::string_view text, Span span) {
     constexpr std::string_view openers = " '\"([|.\\:=>_";
     const std::string_view rest = text.substr(span.end, reach);
     return {.clue = &clue,
@@ -153,12 +153,12 @@ std::vector<const TextPattern*> all_patterns(const Tables& tables) {
 
 } // namespace
 
-std::optional<Version> Sighting::version() const {
+std::optional<Version> Mention::version() const {
     auto found = Version::parse_leading(value.substr(value.starts_with('v') || value.starts_with('V') ? 1 : 0));
     return found && found->size() >= 2 ? found : std::nullopt;
 }
 
-std::optional<Version> Sighting::cuda_release() const {
+std::optional<Version> Mention::cuda_release() const {
     constexpr int highest_major = 49;
     const auto number = Version::parse_leading(same_line);
     if (number && number->size() == 1 && number->major() >= 1000) {
@@ -170,7 +170,7 @@ std::optional<Version> Sighting::cuda_release() const {
     return std::nullopt;
 }
 
-bool Sighting::is_wish() const {
+bool Mention::is_wish() const {
     const std::string line = lowercase(std::string(lead.substr(lead.size() - std::min<std::size_t>(lead.size(), 60))) +
                                        std::string(text.substr(0, 60)));
     constexpr auto wishes = spelled("requir", "minimum", "at least", "need", "expect", "recommend", "should", "support",
@@ -179,14 +179,14 @@ bool Sighting::is_wish() const {
     return any_of(wishes, [&](std::string_view wish) { return contains(line, wish); });
 }
 
-std::vector<Sighting> Scan::of(Clue::Kind kind) const {
-    std::vector<Sighting> found = sightings;
-    std::erase_if(found, [&](const Sighting& one) { return one.clue->kind != kind; });
+std::vector<Mention> Scan::of(Clue::Kind kind) const {
+    std::vector<Mention> found = mentions;
+    std::erase_if(found, [&](const Mention& one) { return one.clue->kind != kind; });
     return found;
 }
 
 std::optional<Version> Scan::version(Clue::Kind kind, int lowest, int highest) const {
-    for (const Sighting& one : of(kind)) {
+    for (const Mention& one : of(kind)) {
         if (auto found = one.version(); found && found->major() >= lowest && found->major() <= highest) {
             return found;
         }
@@ -194,9 +194,9 @@ std::optional<Version> Scan::version(Clue::Kind kind, int lowest, int highest) c
     return std::nullopt;
 }
 
-std::optional<Version> Scan::sole(Clue::Kind kind, std::optional<Version> (*read)(const Sighting&)) const {
+std::optional<Version> Scan::sole(Clue::Kind kind, std::optional<Version> (*read)(const Mention&)) const {
     std::vector<Version> versions;
-    for (const Sighting& one : of(kind)) {
+    for (const Mention& one : of(kind)) {
         if (const auto found = read(one); found && !one.is_wish()) {
             add_once(versions, *found);
         }
@@ -223,7 +223,7 @@ Scan Scanner::scan(std::string_view text) const {
     for (const Clue& clue : clues) {
         for (const Span span : take_spans(clue)) {
             if (!is_source_code(text, span)) {
-                result.sightings.push_back(sighting(clue, text, span));
+                result.mentions.push_back(mention(clue, text, span));
             }
         }
     }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "cudacheck/core/symptom.hpp"
 #include "cudacheck/core/version.hpp"
+#include "cudacheck/model/symptom.hpp"
 #include "cudacheck/tables/clues.hpp"
 #include "cudacheck/tables/tables.hpp"
-#include "matcher.hpp"
+#include "detector/paste/matcher.hpp"
 
 #include <optional>
 #include <string_view>
@@ -13,7 +13,7 @@
 namespace cudacheck::paste {
 
 /// A place where a clue stands. Each view is of bounded length.
-struct Sighting {
+struct Mention {
     const Clue* clue = nullptr;
     /// The line up to the clue.
     std::string_view lead;
@@ -37,20 +37,20 @@ struct Sighting {
 /// Every clue and signature in a text, which must outlive it.
 struct Scan {
     std::string_view text;
-    std::vector<Sighting> sightings;
+    std::vector<Mention> mentions;
     /// One for each signature that matched, in the order of the text.
     std::vector<Symptom> symptoms;
     /// The line that tells most of a failure in no known message. Empty when there is none.
     std::string unknown_failure;
 
     /// The most trustworthy first.
-    std::vector<Sighting> of(Clue::Kind kind) const;
+    std::vector<Mention> of(Clue::Kind kind) const;
     bool shows(Clue::Kind kind) const { return !of(kind).empty(); }
     /// The first version of this kind whose major number is within these bounds.
     std::optional<Version> version(Clue::Kind kind, int lowest, int highest) const;
-    /// What `read` makes of the sightings that are no wish, if it is the same for all that it understands.
+    /// What `read` makes of the mentions that are no wish, if it is the same for all that it understands.
     /// Of several versions that people mention, nothing tells which one is theirs.
-    std::optional<Version> sole(Clue::Kind kind, std::optional<Version> (*read)(const Sighting&)) const;
+    std::optional<Version> sole(Clue::Kind kind, std::optional<Version> (*read)(const Mention&)) const;
 };
 
 /// The clues and signatures of some tables, which must outlive it, ready to be looked for.

@@ -1,6 +1,6 @@
-#include "../system_text.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "readers.hpp"
+#include "detector/paste/readers.hpp"
+#include "detector/system/system_text.hpp"
 
 namespace cudacheck::paste {
 namespace {
@@ -13,7 +13,7 @@ void read_platform(std::string_view platform, System& system) {
 
 /// "Ubuntu 22.04.3 LTS", "Microsoft Windows 11 Pro".
 void read_release(const Scan& scan, System& system) {
-    for (const Sighting& named : scan.of(Clue::Kind::System)) {
+    for (const Mention& named : scan.of(Clue::Kind::System)) {
         const auto version = Version::parse_leading(named.same_line);
         const bool is_windows = named.clue->of == "windows";
         // A compiler's banner has "Ubuntu 11.4.0".
@@ -30,7 +30,7 @@ void read_release(const Scan& scan, System& system) {
 
 /// Docker names a container's host by twelve hex digits: "root@3f2a9c81d07e:/workspace#".
 bool has_container_prompt(const Scan& scan) {
-    return any_of(scan.of(Clue::Kind::Prompt), [](const Sighting& prompt) {
+    return any_of(scan.of(Clue::Kind::Prompt), [](const Mention& prompt) {
         const std::string_view host = before(prompt.same_line, ":");
         return host.size() == 12 && parse_integer(host, 16);
     });

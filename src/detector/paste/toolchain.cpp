@@ -1,7 +1,7 @@
-#include "../package_list.hpp"
-#include "../toolchain_text.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "readers.hpp"
+#include "detector/paste/readers.hpp"
+#include "detector/python/package_list.hpp"
+#include "detector/toolkit/toolchain_text.hpp"
 
 namespace cudacheck::paste {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::size_t most_toolkits = 8;
 
 /// "/usr/local/cuda-12.4/bin/nvcc", "CUDA\v12.4\bin\nvcc.exe".
 std::optional<Version> version_in_folder(const Scan& scan) {
-    for (const Sighting& path : scan.of(Clue::Kind::ToolkitFolder)) {
+    for (const Mention& path : scan.of(Clue::Kind::ToolkitFolder)) {
         const std::size_t digit = std::min(path.text.find_first_of("0123456789"), path.text.size());
         const auto version = Version::parse_leading(path.text.substr(digit));
         if (version && version->size() == 2 && !icontains(path.lead, "no such") && !icontains(path.text, "no such") &&
@@ -25,7 +25,7 @@ std::optional<Version> version_in_folder(const Scan& scan) {
 }
 
 /// "12.4", or "12-4" in a package's name. A number outside CUDA's releases is some other thing's.
-std::optional<Version> release_named(const Sighting& seen) {
+std::optional<Version> release_named(const Mention& seen) {
     constexpr int first_in_use = 6;
     constexpr int far_ahead = 19;
     const auto version =
@@ -51,7 +51,7 @@ std::optional<Version> nvcc_version(const Scan& scan) {
     if (auto printed = parse_nvcc_version(scan.text)) {
         return printed;
     }
-    for (const Sighting& stated : scan.of(Clue::Kind::Toolkit)) {
+    for (const Mention& stated : scan.of(Clue::Kind::Toolkit)) {
         // `collect_env` writes nvcc's version as "CUDA runtime version"; others mean a library with "Runtime Version".
         const auto version = contains(stated.text, "Runtime Version") ? std::nullopt : stated.version();
         if (version && version->major() >= lowest_major && version->major() <= highest_major) {
@@ -70,11 +70,11 @@ void add_other_toolkits(const Scan& scan, std::vector<Toolkit>& toolkits) {
             toolkits.push_back(toolkit);
         }
     };
-    for (const Sighting& banner : scan.of(Clue::Kind::NvccBanner)) {
+    for (const Mention& banner : scan.of(Clue::Kind::NvccBanner)) {
         const auto printed = parse_nvcc_version(banner.text);
         add({.version = printed ? printed : banner.version(), .nvcc = "nvcc"});
     }
-    for (const Sighting& variable : scan.of(Clue::Kind::ToolkitVariable)) {
+    for (const Mention& variable : scan.of(Clue::Kind::ToolkitVariable)) {
         // Without an nvcc to compare it with, nothing shows that the folder exists.
         if (!toolkits.empty()) {
             add({.version = variable.version(), .named_by = {variable.clue->of}});
@@ -85,7 +85,7 @@ void add_other_toolkits(const Scan& scan, std::vector<Toolkit>& toolkits) {
 std::optional<Compiler> host_compiler(const Scan& scan, const System& system) {
     // MinGW's gcc is no compiler for nvcc.
     const CompilerKind kind = system.is_windows() ? CompilerKind::Msvc : CompilerKind::Gcc;
-    for (const Sighting& stated : scan.of(Clue::Kind::Compiler)) {
+    for (const Mention& stated : scan.of(Clue::Kind::Compiler)) {
         const auto version = from_name<CompilerKind>(stated.clue->of) == kind ? stated.version() : std::nullopt;
         if (version && version->major() > 2 && version->major() <= highest_major) {
             // cl.exe 19.40 is the compiler of toolset 14.40.
@@ -99,7 +99,7 @@ std::optional<Compiler> host_compiler(const Scan& scan, const System& system) {
 
 std::optional<Cudnn> cudnn_in(const Scan& scan) {
     Cudnn cudnn{.header_version = parse_cudnn_header(scan.text)};
-    for (const Sighting& stated : scan.of(Clue::Kind::Cudnn)) {
+    for (const Mention& stated : scan.of(Clue::Kind::Cudnn)) {
         auto version = Version::parse_leading(stated.same_line);
         version = version && version->size() == 1 ? cudnn_version_from_number(version->major()) : version;
         if (version && version->size() >= 3 && version->major() <= highest_major) {

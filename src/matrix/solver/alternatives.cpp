@@ -1,6 +1,6 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/toolkits.hpp"
-#include "problem.hpp"
+#include "matrix/solver/problem.hpp"
 
 #include <fmt/core.h>
 

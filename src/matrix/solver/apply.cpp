@@ -1,5 +1,5 @@
 #include "cudacheck/core/lists.hpp"
-#include "problem.hpp"
+#include "matrix/solver/problem.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,6 +1,6 @@
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/symptoms.hpp"
-#include "frameworks.hpp"
+#include "cudacheck/matrix/symptoms/symptoms.hpp"
+#include "matrix/solver/frameworks.hpp"
 
 #include <tuple>
 

@@ -2,7 +2,7 @@
 #include "cudacheck/tables/systems.hpp"
 #include "cudacheck/tables/toolkits.hpp"
 #include "cudacheck/tables/visual_studio.hpp"
-#include "system_parts.hpp"
+#include "matrix/solver/system_parts.hpp"
 
 #include <fmt/core.h>
 

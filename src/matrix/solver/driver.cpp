@@ -1,9 +1,9 @@
-#include "../driver_health.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/availability.hpp"
+#include "cudacheck/matrix/rules/availability.hpp"
 #include "cudacheck/tables/drivers.hpp"
 #include "cudacheck/tables/gpus.hpp"
-#include "problem.hpp"
+#include "matrix/rules/driver_health.hpp"
+#include "matrix/solver/problem.hpp"
 
 #include <fmt/core.h>
 

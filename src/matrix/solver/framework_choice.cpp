@@ -1,6 +1,6 @@
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/core/shared_wheels.hpp"
-#include "frameworks.hpp"
+#include "cudacheck/model/shared_wheels.hpp"
+#include "matrix/solver/frameworks.hpp"
 
 namespace cudacheck::solver {
 namespace {

@@ -1,5 +1,5 @@
 #include "cudacheck/core/lists.hpp"
-#include "frameworks.hpp"
+#include "matrix/solver/frameworks.hpp"
 
 #include <fmt/core.h>
 

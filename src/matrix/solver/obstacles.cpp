@@ -1,7 +1,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/cudnn.hpp"
 #include "cudacheck/tables/toolkits.hpp"
-#include "frameworks.hpp"
+#include "matrix/solver/frameworks.hpp"
 
 #include <fmt/core.h>
 

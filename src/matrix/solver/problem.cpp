@@ -1,7 +1,7 @@
-#include "problem.hpp"
+#include "matrix/solver/problem.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/availability.hpp"
+#include "cudacheck/matrix/rules/availability.hpp"
 #include "cudacheck/tables/toolkits.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cudacheck/matrix/rules.hpp"
-#include "cudacheck/matrix/solver.hpp"
+#include "cudacheck/matrix/rules/rules.hpp"
+#include "cudacheck/matrix/solver/solver.hpp"
 
 #include <optional>
 #include <string>

@@ -1,6 +1,6 @@
 #include "cudacheck/core/lists.hpp"
-#include "frameworks.hpp"
-#include "system_parts.hpp"
+#include "matrix/solver/frameworks.hpp"
+#include "matrix/solver/system_parts.hpp"
 
 #include <fmt/core.h>
 
@@ -116,12 +116,12 @@ private:
         const SystemDemand demand = demand_of(picks, problem_);
         const std::string key = fmt::format("{} {} {} {} {}", demand.toolkit, demand.nvcc, demand.cuda.str(),
                                             demand.cudnn, demand.cudnn ? demand.cudnn_accepted.str() : "");
-        if (has(failed_demands_, key)) {
+        if (has(failed_needs_, key)) {
             return false;
         }
         parts = solve_system_parts(demand, problem_);
         if (!parts.found) {
-            failed_demands_.push_back(key);
+            failed_needs_.push_back(key);
             if (!demand.preferred_by.empty()) {
                 parts.reasons.insert(parts.reasons.begin(),
                                      fmt::format("{} would need a toolkit of its own CUDA.", demand.preferred_by));
@@ -137,7 +137,7 @@ private:
 
     const Problem& problem_;
     bool may_compile_;
-    std::vector<std::string> failed_demands_;
+    std::vector<std::string> failed_needs_;
     /// Ends the search over many frameworks that cannot be reconciled.
     int steps_left_ = 20000;
 };

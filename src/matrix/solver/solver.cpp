@@ -1,7 +1,7 @@
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/matrix/availability.hpp"
-#include "cudacheck/matrix/symptoms.hpp"
-#include "problem.hpp"
+#include "cudacheck/matrix/rules/availability.hpp"
+#include "cudacheck/matrix/symptoms/symptoms.hpp"
+#include "matrix/solver/problem.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "problem.hpp"
+#include "matrix/solver/problem.hpp"
 
 namespace cudacheck::solver {
 

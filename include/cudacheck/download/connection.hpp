@@ -1,0 +1,40 @@
+#pragma once
+
+#include "cudacheck/download/fetch.hpp"
+#include "cudacheck/host/http/http.hpp"
+
+#include <memory>
+
+namespace cudacheck {
+
+/// Where a body goes, over as many attempts as it takes.
+class Sink : public HttpReceiver {
+public:
+    /// Called before each attempt. Gives the offset to ask for.
+    virtual std::int64_t start() = 0;
+    /// Called after an attempt that met no error. An error here is worth another attempt.
+    virtual Result<Done> finish(const HttpHead& head) = 0;
+
+    /// Why `take` gave false. No attempt follows.
+    std::string refusal;
+};
+
+/// Requests with retries. libcurl is loaded for the first one.
+class Connection {
+public:
+    explicit Connection(const FetchOptions& options) : options_(options) {}
+
+    /// The error's kind is `NotFound` when the server has no such file, or gives it to nobody.
+    Result<Done> receive(const std::string& url, Sink& sink);
+    /// A whole document of a few megabytes at most.
+    Result<std::string> read(const std::string& url);
+
+private:
+    const FetchOptions& options_;
+    std::unique_ptr<HttpClient> client_;
+};
+
+/// An address without its password, for messages.
+std::string shown_url(std::string_view url);
+
+} // namespace cudacheck

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "cudacheck/host/process/process.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// A sick driver hangs or crashes its caller, so this program calls it only in a copy of itself. Such a child
+// prints a line of "key value" for each thing as it learns it, and what it printed outlives it.
+namespace cudacheck {
+
+namespace child_task {
+/// Lists the GPUs through NVML.
+constexpr std::string_view nvml = "nvml";
+/// Loads NVML's library and calls nothing.
+constexpr std::string_view nvml_library = "nvml-library";
+/// Loads the CUDA driver library and asks for its version.
+constexpr std::string_view cuda_version = "cuda-version";
+/// The same, then `cuInit` and the list of devices.
+constexpr std::string_view cuda_init = "cuda-init";
+/// Adds two vectors on each visible GPU. After its "gpu" line and its description, each has "passed" or "failed".
+constexpr std::string_view add_vectors = "add-vectors";
+/// Loads the cuDNN library at a path and reports its "version". Given a second word, it also creates a handle.
+constexpr std::string_view cudnn = "cudnn";
+} // namespace child_task
+
+/// The command that runs a task in `executable`, which is this program. The first of `task` is its name.
+Command child_command(const std::string& executable, const std::vector<std::string>& task, double timeout_seconds);
+
+struct ChildLine {
+    std::string key;
+    std::string value;
+};
+
+/// What a child reported, without whatever the driver printed in between.
+std::vector<ChildLine> child_lines(std::string_view output);
+
+/// Runs the task that `arguments` (without the program's name) ask for, and gives the exit status.
+/// Empty when they are an ordinary command line.
+std::optional<int> run_child_task(const std::vector<std::string>& arguments);
+
+} // namespace cudacheck

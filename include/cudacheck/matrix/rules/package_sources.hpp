@@ -1,0 +1,38 @@
+#pragma once
+
+#include "cudacheck/model/machine.hpp"
+#include "cudacheck/model/request.hpp"
+#include "cudacheck/tables/images.hpp"
+#include "cudacheck/tables/packaging.hpp"
+#include "cudacheck/tables/repositories.hpp"
+#include "cudacheck/tables/tables.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// Where a Linux system gets each part from. What is offered and what is installed are both decided here.
+namespace cudacheck {
+
+/// Null when the distribution is of no known family.
+const Packaging* packaging_of(const System& system, const Tables& tables);
+/// Null when NVIDIA is not known to have one for this system.
+const Repository* repository_of(const System& system, const Tables& tables);
+
+/// The packages of one cuDNN release, pinned to it. Empty when the system's repository is not known to hold them.
+std::vector<std::string> cudnn_packages(const System& system, const Version& cudnn, int cuda_major,
+                                        const Tables& tables);
+
+/// The system inside an image, as root sees it.
+System system_in(const Image& image, CpuArch arch);
+/// Whether the image holds this cuDNN, or its repository does.
+bool image_gets_cudnn(const Image& image, CpuArch arch, const Version& cudnn, const Tables& tables);
+
+enum class DriverSource { NvidiaRepository, UbuntuArchive, Runfile, ByHand };
+
+/// Where a new driver comes from: the source of the installed one if there is one. Empty when that source is not
+/// known to have it. Only the runfile method may replace one source by another.
+std::optional<DriverSource> driver_source(Method method, const Machine& machine, int branch, ModuleFlavour flavour,
+                                          const Tables& tables);
+
+} // namespace cudacheck

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "cudacheck/model/finding_id.hpp"
+#include "cudacheck/model/remedy.hpp"
+#include "cudacheck/model/step.hpp"
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cudacheck {
+
+/// An error will fail. A warning will break a use that it names. A note works, with a limit.
+enum class Severity { Error, Warning, Note };
+constexpr auto spellings(Severity /*tag*/) { return spelled("error", "warning", "note"); }
+
+/// The part of the stack that a finding is about.
+enum class Area { System, Gpu, Driver, Toolkit, Compiler, Cudnn, Framework };
+constexpr auto spellings(Area /*tag*/) {
+    return spelled("system", "gpu", "driver", "toolkit", "compiler", "cudnn", "framework");
+}
+
+/// Whether a program's output shows a failure that a finding explains. `Likely` is a failure that may have other
+/// causes too, `Passing` one that people often run into while they look for another. Among findings of one severity,
+/// this is the order.
+enum class Witness { Direct, Likely, Passing, None };
+
+struct Finding {
+    FindingId id = FindingId::GpuNotFound;
+    Severity severity = Severity::Error;
+    Area area = Area::System;
+    /// The framework that it is about, if it is about one.
+    std::optional<Framework> framework;
+    /// One line that starts in lower case and has no full stop.
+    std::string summary;
+    /// Whole sentences: what was seen, and what will happen.
+    std::vector<std::string> evidence;
+    std::vector<Remedy> remedies;
+    /// Something needed could not be observed: the verdict is neither pass nor fail.
+    bool undecided = false;
+    /// The finding that this one follows from.
+    std::optional<FindingId> caused_by;
+    /// Waived by `--ignore`: shown, and not counted.
+    bool ignored = false;
+    /// `remedies` as steps. The checks leave it empty.
+    std::vector<Step> fix;
+    Witness witness = Witness::None;
+    /// Where the cause is a guess: the command whose output would decide.
+    std::string tell;
+    /// The GPUs, toolkits or cuDNNs of its area that it is about, as places in the machine's list. An empty list
+    /// means that it is not known which. Without one it is about every GPU, or the toolkit in use.
+    std::optional<std::vector<std::size_t>> subjects;
+};
+
+enum class Status { Ok, Warning, Error, Undecided };
+constexpr auto spellings(Status /*tag*/) { return spelled("ok", "warning", "error", "undecided"); }
+
+/// An error outranks undecided, which outranks a warning. Ignored findings do not count.
+Status status_of(const std::vector<Finding>& findings);
+
+/// Whether `--ignore` names it, or the cause that it follows from.
+bool is_waived(const Finding& finding, const std::vector<FindingId>& ignored);
+
+} // namespace cudacheck

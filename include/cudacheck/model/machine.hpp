@@ -1,0 +1,74 @@
+#pragma once
+
+#include "cudacheck/model/driver.hpp"
+#include "cudacheck/model/fact.hpp"
+#include "cudacheck/model/loading.hpp"
+#include "cudacheck/model/python.hpp"
+#include "cudacheck/model/symptom.hpp"
+#include "cudacheck/model/system.hpp"
+#include "cudacheck/model/toolchain.hpp"
+#include "cudacheck/model/variables.hpp"
+#include "cudacheck/model/windows.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudacheck {
+
+struct Unobserved {
+    std::string fact;
+    std::string reason;
+};
+
+/// What is known about one machine: facts, and no verdicts. By default nothing is observed.
+struct Machine {
+    enum class Source { Live, Snapshot, Paste, Described };
+    Source source = Source::Live;
+    System system;
+    /// NVIDIA GPUs only.
+    Inventory<Gpu> gpus;
+    Driver driver;
+    Kernel kernel;
+    WindowsFacts windows;
+    Inventory<Toolkit> toolkits;
+    Inventory<Compiler> compilers;
+    Inventory<Cudnn> cudnns;
+    std::vector<MissingPathEntry> missing_path_entries;
+    Fact<PythonEnvironment> python;
+    /// The packages that bear on CUDA: frameworks, their companions, NVIDIA's wheels, numpy, and what pins torch.
+    Inventory<Package> packages;
+    Inventory<InstalledFramework> frameworks;
+    Loading loading;
+    /// Those that are set among a fixed list of variables that bear on CUDA.
+    Inventory<Variable> variables;
+    /// The known messages in a paste, in the order of the text.
+    std::vector<Symptom> symptoms;
+    /// Probes that failed, beyond what the facts above say of themselves.
+    std::vector<Unobserved> failed_probes;
+    /// A line of a paste that tells of a failure in no known message. Empty when there is none.
+    std::string unknown_failure;
+
+    /// Whether probes looked at it, so that what is not observed was tried and failed.
+    bool was_probed() const { return source == Source::Live || source == Source::Snapshot; }
+    /// The driver answered, and CUDA was not started: with `--quick`, or where only nvidia-smi finds its libraries.
+    bool skipped_cuda_start() const;
+    const Toolkit* active_toolkit() const;
+    /// The one that nvcc would call.
+    const Compiler* default_compiler() const;
+    const InstalledFramework* find(Framework framework) const;
+    /// By normalised name.
+    const Package* package(std::string_view name) const;
+    std::optional<Version> python_version() const { return python.is_present() ? python->version : std::nullopt; }
+    /// The driver's module for the running kernel. Null when none was seen.
+    const ModuleFile* kernel_module() const;
+    /// It is known that there is none.
+    bool lacks_kernel_module() const { return kernel.modules.complete && kernel_module() == nullptr; }
+    std::optional<std::string> variable(std::string_view name) const;
+    /// The main facts that were not observed, and the failed probes.
+    std::vector<Unobserved> unobserved() const;
+};
+constexpr auto spellings(Machine::Source /*tag*/) { return spelled("live", "snapshot", "paste", "described"); }
+
+} // namespace cudacheck

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "cudacheck/model/python.hpp"
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudacheck {
+
+/// `pytorch==2.4`
+struct FrameworkSpec {
+    Framework framework = Framework::Pytorch;
+    Constraint constraint;
+
+    /// Throws an `InputError` that offers the nearest name.
+    static FrameworkSpec parse(std::string_view text);
+    std::string str() const;
+};
+
+/// What the user needs of a machine. What is not needed is no fault when it is missing.
+struct Needs {
+    std::vector<FrameworkSpec> frameworks;
+    bool toolkit = false;
+    bool cudnn = false;
+
+    const FrameworkSpec* find(Framework framework) const;
+};
+
+/// How system parts are installed.
+enum class Method { Apt, AptLocal, Dnf, Zypper, Runfile, Exe, Archive, Conda, Docker };
+constexpr auto spellings(Method /*tag*/) {
+    return spelled("apt", "apt-local", "dnf", "zypper", "runfile", "exe", "archive", "conda", "docker");
+}
+
+/// What a plan is asked for.
+struct Request {
+    enum class DriverPolicy { KeepIfPossible, Keep, Upgrade };
+    Needs needs;
+    Constraint cuda;
+    std::optional<Method> method;
+    std::optional<PythonManager> installer;
+    DriverPolicy driver = DriverPolicy::KeepIfPossible;
+    /// Replace installed releases that work by newer ones.
+    bool upgrade = false;
+    /// Ask for a working driver and nothing else. Otherwise empty needs mean a toolkit.
+    bool driver_only = false;
+};
+
+} // namespace cudacheck

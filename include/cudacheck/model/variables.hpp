@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cudacheck {
+
+struct Variable {
+    std::string name;
+    std::string value;
+
+    bool operator==(const Variable&) const = default;
+};
+
+/// The environment variables that bear on CUDA. No other is read or stored.
+const std::vector<std::string>& cuda_variables();
+bool is_cuda_variable(std::string_view name);
+
+} // namespace cudacheck

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "cudacheck/app/verify.hpp"
+
+#include <string>
+#include <vector>
+
+namespace cudacheck::ladder {
+
+struct DriverStage {
+    Stage stage;
+    /// Of the GPUs on which the addition worked, each once.
+    std::vector<ComputeCapability> capabilities;
+};
+
+/// What the stages after the first work with.
+struct Site {
+    const Context& context;
+    WritableHost& disk;
+    const VerifyOptions& options;
+    const Machine& machine;
+    const DriverStage& driver;
+    /// A temporary folder, or why there is none.
+    const Result<std::string>& scratch;
+
+    bool gpu_works() const { return driver.stage.outcome == Stage::Outcome::Passed; }
+    /// A command with the deadline of compilers and frameworks, whose first start can take minutes.
+    Command slow_command(std::vector<std::string> arguments) const;
+    /// Writes a file into the temporary folder, and gives its path.
+    Result<std::string> write(std::string_view name, std::string_view content) const;
+};
+
+DriverStage try_driver(const Host& host, const VerifyOptions& options);
+Stage try_toolkit(const Site& site);
+/// Only for Windows.
+Stage try_msbuild(const Site& site);
+Stage try_cudnn(const Site& site);
+Stage try_framework(const Site& site, Framework framework);
+
+/// A stage that was skipped because the user did not choose what it would run.
+Stage not_run(Stage::Kind kind, const std::string& what);
+/// `what` names the program or the act, and the detail adds how it ended.
+Stage failed_by(Stage::Kind kind, const std::string& what, const ProcessResult& result);
+/// What follows "passed " on the last line that starts so.
+std::optional<std::string> words_of_success(const ProcessResult& result);
+
+/// The findings that explain the failed stages. There is an error for each.
+std::vector<Finding> causes_of_failure(const Context& context, const Machine& machine, const Needs& needs,
+                                       const std::vector<Stage>& stages);
+/// What keeps the rest from passing: a probe that failed, a broken environment, and what was found and not run.
+std::vector<Finding> open_questions(const Site& site, const std::vector<Stage>& stages);
+
+} // namespace cudacheck::ladder

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "detector/probes.hpp"
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace cudacheck {
+
+/// What one way of asking the driver brought, also when it broke off.
+struct DriverAnswer {
+    DriverCall call;
+    /// The library that was loaded.
+    std::string library;
+    std::optional<Version> driver;
+    std::optional<Version> cuda;
+    std::vector<Gpu> gpus;
+};
+
+/// Runs one of the driver's tasks in a child process. The call is `NotTried` if the task ends before it lists GPUs
+/// and nothing fails, or if the child cannot be started.
+DriverAnswer ask_child(const ProbeInput& input, std::string_view task);
+
+constexpr const char* no_nvidia_smi = "nvidia-smi was not found";
+std::optional<std::string> find_nvidia_smi(const Host& host);
+
+/// Asks nvidia-smi in as many ways as it takes. The call is `NoLibrary` where there is no nvidia-smi.
+DriverAnswer ask_nvidia_smi(const ProbeInput& input);
+
+/// For a program that did not exit by itself, or said nothing that could be understood.
+DriverCall broken_call(std::string_view program, const ProcessResult& result);
+
+} // namespace cudacheck

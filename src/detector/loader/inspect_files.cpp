@@ -1,0 +1,166 @@
+#include "cudacheck/detector/loader/inspect_files.hpp"
+
+#include "cudacheck/binary/gpu_code.hpp"
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
+#include "cudacheck/tables/toolkits.hpp"
+#include "detector/loader/library_versions.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <set>
+
+namespace cudacheck {
+namespace {
+
+/// Most files of a Python environment, which need not be opened.
+bool is_source_file(std::string_view name) {
+    return any_of(spelled(".py", ".pyc", ".pyi", ".h", ".hpp", ".cuh"),
+                  [&](std::string_view ending) { return name.ends_with(ending); });
+}
+
+/// Text may start with "MZ" too, and packages carry helpers for other processors.
+bool is_meant_for_cuda_hosts(const std::string& path, const ByteSource& source, GpuBinary::Format format) {
+    if (format == GpuBinary::Format::Pe) {
+        return any_of(spelled(".dll", ".exe", ".pyd"), [&](auto ending) { return lowercase(path).ends_with(ending); });
+    }
+    return format != GpuBinary::Format::Elf || elf_arch(source) != CpuArch::Other;
+}
+
+/// The host's messages start with the path, and the readers' do not.
+std::string reason_of(const Error& error, const std::string& path) {
+    return std::string(after(error.message, path + ": ").value_or(error.message));
+}
+
+class FileInspector {
+public:
+    FileInspector(const Host& host, const Tables& tables)
+        : host_(host), tables_(tables), libraries_(tables.get<LibraryTable>()) {}
+
+    void add_named(const std::string& path) {
+        if (host_.is_folder(path)) {
+            if (const auto names = host_.list(path); !names) {
+                throw InputError(fmt::format("cannot read {}: {}", path, reason_of(names.error(), path)));
+            }
+            add_folder(path, host_.resolve(path).value_or(path));
+            return;
+        }
+        const auto source = host_.open(path);
+        const auto binary = source ? read_gpu_binary(**source) : source.error();
+        if (!binary) {
+            throw InputError(fmt::format("cannot read {}: {}", path, reason_of(binary.error(), path)));
+        }
+        if (is_new(path)) {
+            result_.files.push_back(describe(path, *binary));
+        }
+    }
+
+    InspectedFiles finish() && { return std::move(result_); }
+
+private:
+    /// A library has several names, and a folder may link to itself.
+    bool is_new(const std::string& path) { return seen_.insert(host_.resolve(path).value_or(path)).second; }
+
+    void add_folder(const std::string& folder, const std::string& top) {
+        if (!is_new(folder)) {
+            return;
+        }
+        const auto names = host_.list(folder);
+        if (!names) {
+            result_.skipped.push_back({folder, reason_of(names.error(), folder)});
+            return;
+        }
+        for (const std::string& name : *names) {
+            const std::string path = join_path(folder, name);
+            const auto info = is_source_file(name) ? Result<FileInfo>(Error{}) : host_.stat(path);
+            if (info && info->kind == FileInfo::Kind::File) {
+                add_found(path);
+            } else if (info && info->kind == FileInfo::Kind::Folder &&
+                       !is_inside(top, host_.resolve(path).value_or(path))) {
+                add_folder(path, top);
+            }
+        }
+    }
+
+    void add_found(const std::string& path) {
+        const auto source = host_.open(path);
+        if (!source) {
+            result_.skipped.push_back({path, reason_of(source.error(), path)});
+            return;
+        }
+        const auto format = binary_format(**source);
+        if (!format || !is_meant_for_cuda_hosts(path, **source, *format)) {
+            return;
+        }
+        const auto binary = read_gpu_binary(**source);
+        if (!binary) {
+            result_.skipped.push_back({path, reason_of(binary.error(), path)});
+            return;
+        }
+        BinaryReport file = describe(path, *binary);
+        if ((!binary->groups.empty() || !file.cuda_libraries.empty()) && is_new(path)) {
+            result_.files.push_back(std::move(file));
+        }
+    }
+
+    std::optional<Version> cuda_named_by(const std::string& name) const {
+        const NvidiaLibrary* library = libraries_.by_file(name);
+        const auto number = library != nullptr ? LibraryName::parse(name)->number : std::nullopt;
+        const auto major = number ? library->cuda_major(*number) : std::nullopt;
+        return major ? std::optional(Version{*major}) : std::nullopt;
+    }
+
+    /// For a PTX version that the tables lack, the last toolkit before it.
+    std::optional<Version> cuda_of_ptx(const Version& ptx) const {
+        std::optional<Version> first;
+        for (const ToolkitSeries& series : tables_.get<ToolkitTable>().series) {
+            if (series.ptx_isa && *series.ptx_isa <= ptx) {
+                first = series.cuda;
+            }
+            if (series.ptx_isa == ptx) {
+                break;
+            }
+        }
+        return first;
+    }
+
+    BinaryReport describe(const std::string& path, const GpuBinary& binary) const {
+        BinaryReport file{.path = path, .binary = binary};
+        const std::string name = binary.soname.empty() ? file_name(path) : binary.soname;
+        file.is_nvidias = libraries_.is_nvidias(name);
+        std::optional<Version> named = cuda_named_by(name);
+        for (const std::string& needed : binary.needed) {
+            if (libraries_.is_nvidias(needed) || iequals(needed, "nvcuda.dll")) {
+                file.cuda_libraries.push_back(needed);
+                named = std::max(named, cuda_named_by(needed));
+            }
+        }
+        file.ptx_cuda = binary.ptx_version ? cuda_of_ptx(*binary.ptx_version) : std::nullopt;
+        file.cuda = std::max({binary.cuda, file.ptx_cuda, named});
+        const NvidiaLibrary* library = libraries_.by_file(name);
+        if (library != nullptr && library->role == NvidiaLibrary::Role::Cudnn) {
+            BinaryFiles files(host_, std::numeric_limits<double>::infinity());
+            file.cudnn = library_version(files, libraries_, path);
+        }
+        return file;
+    }
+
+    const Host& host_;
+    const Tables& tables_;
+    const LibraryTable& libraries_;
+    std::set<std::string> seen_;
+    InspectedFiles result_;
+};
+
+} // namespace
+
+InspectedFiles inspect_files(const Host& host, const Tables& tables, const std::vector<std::string>& paths) {
+    FileInspector inspector(host, tables);
+    for (const std::string& path : paths) {
+        inspector.add_named(path);
+    }
+    return std::move(inspector).finish();
+}
+
+} // namespace cudacheck

@@ -1,0 +1,96 @@
+#include "detector/loader/library_places.hpp"
+
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
+#include "detector/loader/library_search.hpp"
+#include "detector/toolkit/usual_places.hpp"
+
+namespace cudacheck {
+
+LibraryPlaces::LibraryPlaces(const Host& host, const PythonEnvironment& python) : host_(host), python_(python) {
+    const std::vector<std::string_view> patterns =
+        host.is_windows() ? std::vector<std::string_view>{"nvidia/*/bin", "nvidia/*/bin/x86_64"}
+                          : std::vector<std::string_view>{"nvidia/*/lib"};
+    for (const std::string& site : python.site_folders) {
+        for (const std::string_view pattern : patterns) {
+            append(wheel_folders_, matches(site, pattern));
+        }
+    }
+}
+
+std::vector<std::string> LibraryPlaces::matches(const std::string& folder, std::string_view pattern) const {
+    const std::size_t star = pattern.find('*');
+    if (star == std::string_view::npos) {
+        const std::string path = join_path(folder, pattern);
+        return host_.exists(path) ? std::vector{path} : std::vector<std::string>();
+    }
+    const std::size_t slash = pattern.rfind('/', star);
+    const std::size_t name_start = slash == std::string_view::npos ? 0 : slash + 1;
+    const std::string parent = name_start == 0 ? folder : join_path(folder, pattern.substr(0, slash));
+    const std::string_view rest = pattern.substr(star + 1);
+    std::vector<std::string> found;
+    for (const std::string& child : host_.children(parent, pattern.substr(name_start, star - name_start))) {
+        if (child.ends_with(before(rest, "/"))) {
+            const auto below = after(rest, "/");
+            append(found, below ? matches(child, *below) : std::vector{child});
+        }
+    }
+    return found;
+}
+
+std::vector<std::string> LibraryPlaces::site_files(std::string_view pattern) const {
+    for (const std::string& site : python_.site_folders) {
+        if (auto found = matches(site, pattern); !found.empty()) {
+            return found;
+        }
+    }
+    return {};
+}
+
+bool LibraryPlaces::is_in_site(const std::string& path) const {
+    return any_of(python_.site_folders, [&](const std::string& site) { return is_inside(normal_path(path), site); });
+}
+
+std::string LibraryPlaces::first_holding(const std::vector<std::string>& folders, const std::string& name) const {
+    for (const std::string& folder : folders) {
+        if (std::string path = join_path(folder, name); host_.is_file(path)) {
+            return path;
+        }
+    }
+    return {};
+}
+
+std::string LibraryPlaces::in_wheels(const std::string& name) const { return first_holding(wheel_folders_, name); }
+
+std::vector<std::string> LibraryPlaces::other_folders() const {
+    std::vector<std::string> roots{host_.is_windows() ? join_path(python_.prefix, "Library") : python_.prefix};
+    for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
+        if (const auto root = host_.variable(name); root && is_absolute_path(*root)) {
+            roots.push_back(*root);
+        }
+    }
+    if (const auto nvcc = host_.which("nvcc")) {
+        roots.push_back(parent_path(parent_path(*nvcc)));
+    }
+    append(roots, usual_toolkit_roots(host_));
+    std::vector<std::string> folders = site_files("torch/lib");
+    for (const std::string& root : roots) {
+        append(folders, library_folders_of(host_, root));
+    }
+    for (const CudnnPlace& place : usual_cudnn_places(host_)) {
+        append(folders, place.library_folders);
+    }
+    return folders;
+}
+
+std::string LibraryPlaces::anywhere(const std::string& name) const {
+    if (std::string path = in_wheels(name); !path.empty()) {
+        return path;
+    }
+    if (!other_folders_) {
+        other_folders_ = other_folders();
+    }
+    return first_holding(*other_folders_, name);
+}
+
+} // namespace cudacheck

@@ -1,0 +1,271 @@
+#include "detector/python/installed_packages.hpp"
+
+#include "detector/python/package_list.hpp"
+#include "detector/python/package_metadata.hpp"
+
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
+#include "cudacheck/model/shared_wheels.hpp"
+
+#include <chrono>
+
+namespace cudacheck {
+namespace {
+
+/// These keep the build's tag in `version.py`, though the default index strips it from their metadata.
+constexpr auto self_describing = spelled("torch", "torchvision", "torchaudio");
+
+bool set_version(Package& package, std::string_view written) {
+    const auto version = Version::parse(written);
+    if (version) {
+        package.version = *version;
+        package.build = after(written, "+").value_or("");
+    }
+    return version.has_value();
+}
+
+/// Holds the libraries on disk against the sizes that the wheel recorded.
+Package::Libraries state_of_libraries(const Host& host, const std::string& record_folder) {
+    auto state = Package::Libraries::Unknown;
+    const std::string record = host.read(join_path(record_folder, "RECORD")).value_or("");
+    for (const std::string_view line : lines(record)) {
+        const auto fields = split(line, ',');
+        const auto size = fields.size() == 3 ? parse_integer(fields[2]) : std::nullopt;
+        if (!size || !(contains(fields[0], ".so") || fields[0].ends_with(".dll"))) {
+            continue;
+        }
+        const auto info = host.stat(join_path(parent_path(record_folder), fields[0]));
+        if (info.not_found()) {
+            return Package::Libraries::Missing;
+        }
+        if (info && info->size != static_cast<std::uint64_t>(*size)) {
+            state = Package::Libraries::Overwritten;
+        } else if (info && state == Package::Libraries::Unknown) {
+            state = Package::Libraries::Intact;
+        }
+    }
+    return state;
+}
+
+struct RecordName {
+    std::string package;
+    std::string_view version;
+};
+
+/// Of a `name-version.dist-info` or `name[-version].egg-info` entry of a site folder. Empty for any other.
+RecordName record_name(std::string_view entry) {
+    if (!entry.ends_with(".dist-info") && !entry.ends_with(".egg-info")) {
+        return {};
+    }
+    const std::string_view stem = entry.substr(0, entry.rfind('.'));
+    std::size_t dash = stem.find('-');
+    while (dash != std::string_view::npos && dash + 1 < stem.size() && !is_digit(stem[dash + 1])) {
+        dash = stem.find('-', dash + 1);
+    }
+    return {normal_package_name(stem.substr(0, dash)),
+            dash == std::string_view::npos ? "" : before(stem.substr(dash + 1), "-")};
+}
+
+std::optional<Package> read_record(const Host& host, const std::string& site, std::string_view entry,
+                                   const MarkerValues& values) {
+    const bool is_wheel = entry.ends_with(".dist-info");
+    const RecordName name = record_name(entry);
+    Package package{.name = name.package};
+    if (!bears_on_cuda(package.name)) {
+        return std::nullopt;
+    }
+    const std::string folder = join_path(site, entry);
+    const std::string metadata = host.read(join_path(folder, is_wheel ? "METADATA" : "PKG-INFO")).value_or("");
+    if (!set_version(package, metadata_field(metadata, "Version")) && !set_version(package, name.version)) {
+        return std::nullopt;
+    }
+    read_dependencies(package, metadata, values);
+    package.installer =
+        from_name<PythonManager>(host.read(join_path(folder, "INSTALLER")).value_or(""))
+            .value_or(is_wheel || !host.is_folder(join_path(site, "../../../conda-meta")) ? PythonManager::Pip
+                                                                                          : PythonManager::Conda);
+    const auto wheel = NvidiaWheel::parse(package.name);
+    if ((wheel && has(shared_wheel_parts, wheel->part)) || package.name == "onnxruntime-gpu") {
+        package.libraries = state_of_libraries(host, folder);
+    }
+    return package;
+}
+
+std::vector<Package> read_site(const Host& host, const std::string& site, const std::vector<std::string>& entries,
+                               const MarkerValues& values) {
+    std::vector<Package> packages;
+    for (const std::string& entry : entries) {
+        if (auto package = read_record(host, site, entry, values)) {
+            // An interrupted upgrade leaves the older record behind.
+            Package* twin = find_named(packages, package->name);
+            if (twin == nullptr) {
+                packages.push_back(std::move(*package));
+            } else if (package->version > twin->version) {
+                *twin = std::move(*package);
+            }
+        }
+    }
+    return packages;
+}
+
+void read_version_file(const Host& host, const PythonEnvironment& python, std::string_view name,
+                       std::vector<Package>& packages) {
+    const std::string folder = import_folder(host, python, name);
+    const std::string source = folder.empty() ? "" : host.read(join_path(folder, "version.py")).value_or("");
+    Package own{.name = std::string(name)};
+    if (!set_version(own, python_value(source, "__version__"))) {
+        return;
+    }
+    Package* package = find_named(packages, name);
+    if (package == nullptr) {
+        package = &packages.emplace_back(own);
+    } else if (package->installer != PythonManager::Conda) {
+        package->version = own.version;
+        package->build = own.build.empty() ? package->build : own.build;
+    }
+    package->cuda = parse_build_tag(package->build).cuda;
+}
+
+void merge_conda_records(std::vector<Package> records, std::vector<Package>& packages) {
+    for (Package& record : records) {
+        record.name = record.name == "pytorch"           ? "torch"
+                      : record.name == "tensorflow-base" ? "tensorflow"
+                                                         : record.name;
+        Package* package = find_named(packages, record.name);
+        if (package == nullptr) {
+            packages.push_back(std::move(record));
+        } else if (package->installer == PythonManager::Conda) {
+            package->build = record.build;
+        }
+    }
+}
+
+/// The source folder that an editable install of `module` points to.
+std::string editable_source(const Host& host, const std::string& site, std::string_view module) {
+    for (const std::string& finder : host.children(site, "__editable___" + std::string(module) + "_")) {
+        const std::string source = finder.ends_with("_finder.py") ? host.read(finder).value_or("") : "";
+        if (const std::string_view folder = python_value(source, module); !folder.empty()) {
+            return replace_all(folder, "\\\\", "\\");
+        }
+    }
+    return {};
+}
+
+} // namespace
+
+std::vector<Package> read_conda_packages(const Host& host, const std::string& prefix) {
+    std::vector<Package> packages;
+    for (const std::string& entry : host.list(join_path(prefix, "conda-meta")).value_or({})) {
+        // name-version-build.json, where only the name may hold dashes.
+        const std::string_view stem = before(entry, ".json");
+        const std::size_t last = stem.rfind('-');
+        const std::size_t middle = stem.substr(0, last).rfind('-');
+        if (middle == std::string_view::npos) {
+            continue;
+        }
+        const std::string name = normal_package_name(stem.substr(0, middle));
+        const auto version = Version::parse(stem.substr(middle + 1, last - middle - 1));
+        if (version && bears_on_cuda(name)) {
+            packages.push_back({name, *version, std::string(stem.substr(last + 1)), PythonManager::Conda});
+        }
+    }
+    return packages;
+}
+
+Inventory<Package> read_packages(const Host& host, const PythonEnvironment& python) {
+    Inventory<Package> packages{.complete = true};
+    const MarkerValues values{host.identity().family, host.identity().arch, python.version};
+    for (const std::string& site : python.site_folders) {
+        const auto entries = host.list(site);
+        if (!entries && entries.error().kind == Error::Kind::Denied) {
+            packages.complete = false;
+            packages.reason = site + " may not be read";
+        }
+        for (Package& package : read_site(host, site, entries.value_or({}), values)) {
+            if (find_named(packages.items, package.name) == nullptr) {
+                packages.items.push_back(std::move(package));
+            }
+        }
+    }
+    if (python.kind == PythonEnvironment::Kind::Conda) {
+        merge_conda_records(read_conda_packages(host, python.prefix), packages.items);
+    }
+    for (const std::string_view name : self_describing) {
+        if (name == "torch" || find_named(packages.items, name) != nullptr) {
+            read_version_file(host, python, name, packages.items);
+        }
+    }
+    return packages;
+}
+
+std::map<std::string, std::string> wheel_records(const Host& host, const PythonEnvironment& python) {
+    std::map<std::string, std::string> records;
+    for (const std::string& site : python.site_folders) {
+        std::map<std::string, std::optional<Version>> newest;
+        for (const std::string& entry : host.list(site).value_or({})) {
+            const RecordName name = record_name(entry);
+            const auto version = Version::parse(name.version);
+            const bool is_first = !records.contains(name.package);
+            if (bears_on_cuda(name.package) &&
+                (is_first || (newest.contains(name.package) && version > newest[name.package]))) {
+                newest[name.package] = version;
+                records[name.package] = join_path(site, entry);
+            }
+        }
+    }
+    std::erase_if(records, [](const auto& record) { return !record.second.ends_with(".dist-info"); });
+    return records;
+}
+
+bool holds_framework(const Host& host, const std::string& site) {
+    return any_of(host.entries(site).value_or({}), [](const std::string& entry) {
+        return entry == "torch" || provides_framework(record_name(entry).package);
+    });
+}
+
+std::vector<Package> read_torch_pins(const Host& host, const PythonEnvironment& python, double seconds) {
+    // The requirements come before the description, which is most of the file.
+    constexpr std::size_t head_size = 32768;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
+    const MarkerValues values{host.identity().family, host.identity().arch, python.version};
+    std::vector<Package> packages;
+    for (const std::string& site : python.site_folders) {
+        for (const std::string& entry : host.list(site).value_or({})) {
+            Package package{.name = normal_package_name(before(entry, "-"))};
+            if (!entry.ends_with(".dist-info") || bears_on_cuda(package.name) ||
+                std::chrono::steady_clock::now() > deadline) {
+                continue;
+            }
+            const auto file = host.open(join_path(site, entry + "/METADATA"));
+            const std::string metadata = file ? (*file)->read(0, head_size) : "";
+            if (!contains(metadata, "Requires-Dist: torch") ||
+                !set_version(package, metadata_field(metadata, "Version"))) {
+                continue;
+            }
+            read_dependencies(package, metadata, values);
+            package.optional_dependencies.clear();
+            std::erase_if(package.dependencies,
+                          [](const Dependency& pin) { return pin.name != "torch" || pin.constraint.empty(); });
+            if (!package.dependencies.empty() && find_named(packages, package.name) == nullptr) {
+                packages.push_back(std::move(package));
+            }
+        }
+    }
+    return packages;
+}
+
+std::string import_folder(const Host& host, const PythonEnvironment& python, std::string_view module) {
+    for (const std::string& site : python.site_folders) {
+        if (std::string folder = join_path(site, module); host.is_folder(folder)) {
+            return folder;
+        }
+    }
+    for (const std::string& site : python.site_folders) {
+        if (std::string folder = editable_source(host, site, module); !folder.empty()) {
+            return folder;
+        }
+    }
+    return {};
+}
+
+} // namespace cudacheck

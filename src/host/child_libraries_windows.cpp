@@ -1,9 +1,0 @@
-#include "child_output.hpp"
-
-namespace cudacheck::child {
-
-Result<SharedLibrary> load_nvml() { return report_load(SharedLibrary::load("nvml.dll")); }
-
-Result<SharedLibrary> load_cuda() { return report_load(SharedLibrary::load("nvcuda.dll")); }
-
-} // namespace cudacheck::child

@@ -1,0 +1,194 @@
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/model/driver_codes.hpp"
+#include "matrix/checks/driver/checks.hpp"
+#include "matrix/checks/driver/state.hpp"
+
+#include <fmt/core.h>
+
+namespace cudacheck {
+namespace {
+
+using namespace driver_state;
+using enum FindingId;
+using remedy::RepairDriver;
+
+/// "6.8.0-50-generic" as 6.8.0.50.
+Version kernel_order(const std::string& release) {
+    return Version::parse_leading(replace_all(release, "-", ".")).value_or(Version{});
+}
+
+const ModuleFile* module_for_newer_kernel(const Machine& machine) {
+    return find_first(machine.kernel.modules, [&](const ModuleFile& file) {
+        return kernel_order(file.kernel) > kernel_order(machine.system.kernel);
+    });
+}
+
+std::optional<Finding> secure_boot_refusal(const Machine& machine) {
+    const Kernel& kernel = machine.kernel;
+    const ModuleFile* file = machine.kernel_module();
+    // A distribution's prebuilt modules are signed with a key that its kernel knows.
+    const bool built_here =
+        file != nullptr && (file->version || contains(file->path, "/dkms/") || machine.driver.runfile_installed);
+    const bool untrusted = kernel.signing_key_enrolled.is(false) || kernel.signing_key_enrolled.is_absent();
+    const KernelMessage* message = kernel_message(machine, KernelMessage::Kind::KeyRejected);
+    Finding finding = driver_error(SecureBootBlocksDriver, "Secure Boot keeps the driver's module from loading", {},
+                                   {RepairDriver{DriverRepair::EnrolKey}});
+    if (kernel.secure_boot.is(true) && built_here && untrusted) {
+        finding.evidence.push_back(fmt::format(
+            "Secure Boot is on, and {} was built here without a key that the firmware trusts.", file->path));
+    }
+    // The message does not say which module was refused.
+    if (message != nullptr && !kernel.secure_boot.is(false) && (built_here || !kernel.modules.complete)) {
+        finding.evidence.push_back(log_evidence(message->line));
+    }
+    return finding.evidence.empty() ? std::nullopt : std::optional(finding);
+}
+
+Finding headers_missing(const Machine& machine) {
+    return driver_error(
+        KernelHeadersMissing, "the running kernel's headers are not installed",
+        {fmt::format("DKMS needs them to build the driver's modules for kernel {}.", machine.system.kernel)},
+        {remedy::InstallSystemPart{remedy::InstallSystemPart::Part::KernelHeaders}});
+}
+
+Finding restart_needed(const std::string& why) {
+    return driver_error(RebootRequired, "the machine must be restarted to load the driver", {why},
+                        {RepairDriver{DriverRepair::Reboot}});
+}
+
+/// Why the module does not run, where a cause has a name of its own.
+std::optional<Finding> obstacle(const Machine& machine) {
+    const Kernel& kernel = machine.kernel;
+    if (machine.lacks_kernel_module()) {
+        if (const ModuleFile* newer = module_for_newer_kernel(machine)) {
+            return restart_needed(fmt::format("Its module is built for the newer kernel {}, and {} is running.",
+                                              newer->kernel, machine.system.kernel));
+        }
+        if (kernel.dkms.is_present() && kernel.headers_installed.is(false)) {
+            Finding finding = headers_missing(machine);
+            finding.remedies = {RepairDriver{DriverRepair::BuildModules}};
+            return finding;
+        }
+        return std::nullopt;
+    }
+    if (auto refusal = secure_boot_refusal(machine)) {
+        return refusal;
+    }
+    if (kernel.reboot_pending.is(true) && !kernel.block.is_present()) {
+        return restart_needed("The kernel's modules were changed after the machine started.");
+    }
+    if (kernel.nouveau_active.is(true) && !kernel.block.is_present()) {
+        return driver_error(NouveauActive, "the nouveau driver holds the GPU",
+                            {"NVIDIA's module cannot load while nouveau is loaded, and nouveau runs no CUDA."},
+                            {RepairDriver{DriverRepair::DisableNouveau}});
+    }
+    return std::nullopt;
+}
+
+/// The probes held their calls back, programs have the right to load the module, and no attempt is known to have
+/// failed.
+bool may_load_on_first_use(const Machine& machine) {
+    const DriverCall& nvml = machine.driver.nvml;
+    return machine.was_probed() && nvml.outcome == DriverCall::Outcome::NotTried && !nvml.code &&
+           machine.kernel.messages.empty();
+}
+
+void explain_not_loaded(const Machine& machine, Finding& finding) {
+    const Kernel& kernel = machine.kernel;
+    if (!machine.system.owns_modules()) {
+        finding.remedies = {remedy::Advice{
+            machine.system.container ? "Run `cudacheck doctor` on the host of this container"
+                                     : "Restart the computer; if that does not help, install its NVIDIA driver again"}};
+    } else if (machine.lacks_kernel_module()) {
+        std::vector<std::string> kernels;
+        for (const ModuleFile& file : kernel.modules) {
+            kernels.push_back(file.kernel);
+        }
+        finding.evidence.push_back(fmt::format("It has no module for the running kernel {}{}.", machine.system.kernel,
+                                               kernels.empty() ? "" : ", only for " + join_prose(kernels)));
+        finding.remedies = {
+            RepairDriver{kernel.dkms.is_present() ? DriverRepair::BuildModules : DriverRepair::Reinstall}};
+    } else if (kernel.block.is_present()) {
+        finding.evidence.push_back(kernel.block->path + " keeps it from loading.");
+        finding.remedies = {remedy::Advice{
+            fmt::format("As root, take the lines that name nvidia out of {}, and restart", kernel.block->path)}};
+    } else {
+        if (kernel.secure_boot.is(true)) {
+            finding.evidence.emplace_back(
+                "Secure Boot is on: if loading it ends in \"Key was rejected\", that is the cause.");
+        }
+        finding.remedies = {RepairDriver{DriverRepair::LoadModule}};
+        if (may_load_on_first_use(machine)) {
+            finding.evidence.emplace_back("The first CUDA program will try to load it, as is usual on a server; "
+                                          "cudacheck loads nothing, so whether that works is open.");
+            finding.severity = Severity::Warning;
+            finding.undecided = true;
+        }
+    }
+}
+
+void check_module_down(const Machine& machine, Findings& findings) {
+    const auto precedes = [](const Finding& other) {
+        return other.severity == Severity::Error && other.id != DriverStubLoaded;
+    };
+    if (!any_of(findings, precedes) && machine.system.owns_modules()) {
+        if (const auto cause = obstacle(machine)) {
+            findings.push_back(*cause);
+        }
+    }
+    Finding finding =
+        driver_error(DriverNotLoaded, "the driver's kernel module is not loaded", nvml_evidence(machine), {});
+    if (finding.evidence.empty()) {
+        finding.evidence.emplace_back("The driver is installed, and the kernel does not list its module.");
+    }
+    if (const Finding* cause = find_first(findings, precedes)) {
+        finding.caused_by = cause->id;
+    } else {
+        explain_not_loaded(machine, finding);
+    }
+    findings.push_back(finding);
+}
+
+/// Graphics and nvidia-smi work without this module; CUDA does not.
+void check_unified_memory(const Machine& machine, Findings& findings) {
+    const Kernel& kernel = machine.kernel;
+    const bool has_node = any_of(kernel.devices, [](const DeviceNode& node) { return node.path == "/dev/nvidia-uvm"; });
+    if (kernel.module_loaded.is(true) && (kernel.uvm_loaded.is(false) || (kernel.devices.complete && !has_node))) {
+        const Remedy remedy =
+            machine.system.owns_modules()
+                ? Remedy(remedy::AdjustDriver{remedy::AdjustDriver::Action::CreateDevices})
+                : remedy::Advice{"On the host, run `sudo nvidia-modprobe -u -c 0`, then start the container again"};
+        findings.push_back(driver_error(
+            DriverNotLoaded, "the driver's nvidia_uvm module is not ready",
+            joined(cuda_evidence(machine), {"CUDA needs that module and /dev/nvidia-uvm; nvidia-smi does not."}),
+            {remedy}));
+    } else if (machine.system.owns_modules() && kernel.was_suspended.is(true)) {
+        findings.push_back(
+            driver_error(DriverNeedsReload, "CUDA stopped working when the machine slept",
+                         joined(cuda_evidence(machine),
+                                {"The machine has been suspended since it started, which can leave nvidia_uvm stuck."}),
+                         {remedy::AdjustDriver{remedy::AdjustDriver::Action::ReloadUvm}}));
+    }
+}
+
+} // namespace
+
+void check_kernel_modules(const Machine& machine, Findings& findings) {
+    const Kernel& kernel = machine.kernel;
+    // A paste may show nouveau and nothing else.
+    const bool displaced = kernel.nouveau_active.is(true) && !machine.driver.answers() &&
+                           !machine.driver.version.is_absent() && !kernel.module_loaded.is(true) &&
+                           !machine.gpus.is_known_empty();
+    if (module_is_down(machine) || displaced) {
+        check_module_down(machine, findings);
+    } else if (machine.driver.answers() && cuda_failed_with(machine, cuda_code::unknown)) {
+        check_unified_memory(machine, findings);
+    } else if (machine.driver.answers() && machine.system.owns_modules() && kernel.dkms.is_present() &&
+               kernel.headers_installed.is(false)) {
+        Finding& finding = findings.emplace_back(headers_missing(machine));
+        finding.severity = Severity::Warning;
+        finding.evidence.emplace_back("The driver works now; its next update will fail to build.");
+    }
+}
+
+} // namespace cudacheck

@@ -1,0 +1,35 @@
+#include "matrix/checks/labels.hpp"
+
+#include <fmt/format.h>
+
+namespace cudacheck::checks {
+
+std::string label(const Toolkit& toolkit) {
+    return toolkit.version ? "CUDA " + toolkit.version->series().str() : "the CUDA toolkit";
+}
+
+std::string located_label(const Toolkit& toolkit) {
+    return label(toolkit) + (toolkit.path.empty() ? "" : " in " + toolkit.path);
+}
+
+std::string label(const InstalledFramework& installed) {
+    return std::string(title_of(installed.framework)) + (installed.version ? " " + installed.version->str() : "");
+}
+
+std::string label(const Package& package) { return package.name + " " + package.version.str(); }
+
+std::string describe_reach(const DriverReach& reach) {
+    if (!reach.cuda) {
+        return "The driver is " + reach.version.value_or(Version()).str();
+    }
+    return fmt::format("{} runs CUDA up to {}", reach.version ? "Driver " + reach.version->str() : "The driver",
+                       reach.cuda->str());
+}
+
+std::string describe_driver_need(const Version& cuda, const DriverReach& reach, const Tables& tables) {
+    const auto floor = minimum_driver(cuda, reach.windows, tables);
+    return fmt::format("{}; CUDA {} needs {}.", describe_reach(reach), cuda.series().str(),
+                       floor ? "driver " + floor->str() + " or newer" : "a newer one");
+}
+
+} // namespace cudacheck::checks

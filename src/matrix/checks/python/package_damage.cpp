@@ -1,0 +1,175 @@
+#include "matrix/checks/severity.hpp"
+#include "matrix/checks/software_checks.hpp"
+
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
+#include "matrix/checks/labels.hpp"
+#include "matrix/checks/replan.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace cudacheck {
+namespace {
+
+using namespace checks;
+
+/// Two packages that write the same files each find the other's in place of their own.
+bool shares_its_files(const Situation& situation, const Package& package) {
+    const auto wheel = NvidiaWheel::parse(package.name);
+    return any_of(situation.machine.packages, [&](const Package& other) {
+        const auto twin = NvidiaWheel::parse(other.name);
+        const auto holds_both = [&](const InstalledFramework& installed) {
+            const auto& names = framework_table(situation.tables, installed.framework).distributions;
+            return has(names, package.name) && has(names, other.name);
+        };
+        return &other != &package && package.libraries != Package::Libraries::Unknown &&
+               (wheel ? twin && twin->part == wheel->part : any_of(situation.machine.frameworks, holds_both));
+    });
+}
+
+/// The framework that a damaged package serves.
+struct Victim {
+    const InstalledFramework* framework = nullptr;
+    /// It fails in any use. Slim images drop parts that only some uses need.
+    bool is_certain = true;
+};
+
+Victim victim_of_nvidia_wheel(const Situation& situation, const Package& package, const NvidiaWheel& wheel) {
+    const PackageDamage& damage = *package.damage;
+    const auto fails_to_load = [&](const LoadedLibrary& library) {
+        const auto is_it = [&](const std::string& path) { return file_name(path) == library.name; };
+        return (library.path.empty() && any_of(damage.missing, is_it)) ||
+               (!library.damage.empty() && any_of(damage.cut_short, is_it));
+    };
+    Victim victim;
+    for (const InstalledFramework* installed : cuda_frameworks(situation)) {
+        const FrameworkLibraries* loads = find_first(situation.machine.loading.frameworks, [&](const auto& one) {
+            return one.framework == installed->framework;
+        });
+        if (loads != nullptr && any_of(loads->libraries, fails_to_load)) {
+            return {installed};
+        }
+        const bool same_cuda = !wheel.cuda_major || !installed->cuda || installed->cuda->major() == wheel.cuda_major;
+        if (same_cuda && (victim.framework == nullptr || is_requested(situation.needs, installed->framework))) {
+            victim = {installed, loads == nullptr || !damage.cut_short.empty()};
+        }
+    }
+    return victim;
+}
+
+Victim victim_of(const Situation& situation, const Package& package) {
+    const Machine& machine = situation.machine;
+    const std::string& name = package.name;
+    if (const auto* own = find_first(machine.frameworks, [&](const auto& one) { return one.distribution == name; })) {
+        return {own};
+    }
+    if (const auto wheel = NvidiaWheel::parse(name)) {
+        return victim_of_nvidia_wheel(situation, package, *wheel);
+    }
+    if (name == "numpy") {
+        const auto* asked = find_first(machine.frameworks,
+                                       [&](const auto& one) { return is_requested(situation.needs, one.framework); });
+        return {asked != nullptr ? asked : machine.frameworks.items.data()};
+    }
+    for (const Framework framework : {Framework::Jax, Framework::Tensorrt, Framework::Tensorflow}) {
+        if (name.starts_with(name_of(framework))) {
+            return {machine.find(framework)};
+        }
+    }
+    return {machine.find(Framework::Pytorch), name.starts_with("torch") || !package.damage->cut_short.empty()};
+}
+
+/// The same release and build, from where it came.
+Remedy reinstall(const Situation& situation, const Package& package, const InstalledFramework& framework) {
+    if (package.installer == PythonManager::Conda) {
+        return remedy::Advice{fmt::format("Install it again with `conda install --force-reinstall {}`",
+                                          package.name == "torch" ? "pytorch libtorch" : package.name)};
+    }
+    remedy::ChangePackages change{{package.name}, {package.pin()}};
+    const bool is_own = package.name == framework.distribution;
+    // With the files that tell the build gone, one must be chosen anew.
+    if (is_own && framework.backend == InstalledFramework::Backend::Unknown && framework.stock_wheel) {
+        return replan_framework(situation, framework.framework);
+    }
+    const bool goes_with_torch = !is_own && package.name.starts_with("torch");
+    bool source_is_known = package.build.empty() && !package.version.is_prerelease();
+    if (is_own || goes_with_torch) {
+        const FrameworkBuild* row = table_build(framework, situation.machine.system, situation.tables);
+        source_is_known = row != nullptr && !row->compiled_on_install && !row->unplannable &&
+                          !package.version.is_prerelease() &&
+                          (is_own || package.build.empty() || package.build == row->build);
+        if (source_is_known && !row->is_default) {
+            change.index = row->index;
+            change.install.front().local = is_own ? row->package.local : package.build;
+        }
+    }
+    if (source_is_known) {
+        return change;
+    }
+    return remedy::Advice{fmt::format("Install {}{} again from where it came, with `--force-reinstall --no-deps`",
+                                      label(package), package.build.empty() ? "" : "+" + package.build)};
+}
+
+std::vector<std::string> damage_evidence(const PackageDamage& damage) {
+    constexpr std::size_t most_named = 3;
+    std::vector<std::string> evidence;
+    std::size_t named = 0;
+    const auto tell = [&](const char* state, std::vector<std::string> paths) {
+        paths.resize(std::min(paths.size(), most_named));
+        named += paths.size();
+        if (!paths.empty()) {
+            evidence.push_back(fmt::format("{}: {}.", state, join(paths, ", ")));
+        }
+    };
+    tell("Cut short", damage.cut_short);
+    tell("Missing", damage.missing);
+    if (std::cmp_greater(damage.count, named)) {
+        evidence.push_back(fmt::format("In all, {} files that its record lists are not whole.", damage.count));
+    }
+    return evidence;
+}
+
+/// Whether a finding on one of NVIDIA's libraries asks for the same reinstall.
+bool is_effect_of(const Finding& finding, const Package& package) {
+    return NvidiaWheel::parse(package.name) && any_of(finding.remedies, [&](const Remedy& one) {
+               const auto* change = std::get_if<remedy::ChangePackages>(&one);
+               return change != nullptr && change->remove == std::vector{package.name};
+           });
+}
+
+} // namespace
+
+void check_package_damage(const Situation& situation, Findings& findings) {
+    for (const Package& package : situation.machine.packages) {
+        const bool is_judged =
+            package.damage && !situation.machine.frameworks.items.empty() && !shares_its_files(situation, package);
+        const Victim victim = is_judged ? victim_of(situation, package) : Victim();
+        if (victim.framework == nullptr) {
+            continue;
+        }
+        const PackageDamage& damage = *package.damage;
+        Finding finding = framework_finding(
+            situation, *victim.framework, FindingId::PackageDamaged,
+            fmt::format("files of {} are {}", label(package), damage.cut_short.empty() ? "missing" : "cut short"),
+            damage_evidence(damage));
+        finding.remedies = {reinstall(situation, package, *victim.framework)};
+        bool is_certain = victim.is_certain;
+        for (Finding& other : findings) {
+            if (other.severity == Severity::Error && other.framework == finding.framework &&
+                is_effect_of(other, package)) {
+                other.caused_by = finding.id;
+                is_certain = true;
+            }
+        }
+        if (!is_certain) {
+            finding.severity = Severity::Warning;
+            finding.evidence.push_back(fmt::format("{} starts without them, and will fail where it uses them.",
+                                                   title_of(victim.framework->framework)));
+        }
+        findings.push_back(std::move(finding));
+    }
+}
+
+} // namespace cudacheck

@@ -1,0 +1,39 @@
+#include "matrix/checks/replan.hpp"
+
+#include "matrix/checks/severity.hpp"
+
+namespace cudacheck::checks {
+
+remedy::Replan replan_toolkit(const Situation& situation) {
+    return {{.needs = {.toolkit = true, .cudnn = situation.needs.cudnn}}};
+}
+
+remedy::Replan replan_framework(const Situation& situation, Framework framework) {
+    Request request;
+    const auto add = [&](Framework wanted) {
+        const FrameworkSpec* spec = situation.needs.find(wanted);
+        request.needs.frameworks.push_back(spec != nullptr ? *spec : FrameworkSpec{wanted});
+    };
+    add(framework);
+    const bool is_of_pytorch = framework == Framework::Pytorch || extends_pytorch(framework);
+    for (const FrameworkSpec& spec : situation.needs.frameworks) {
+        const bool in_step = spec.framework == Framework::Pytorch || extends_pytorch(spec.framework);
+        if (is_of_pytorch && in_step && spec.framework != framework) {
+            add(spec.framework);
+        }
+    }
+    return {request};
+}
+
+Finding framework_finding(const Situation& situation, const InstalledFramework& installed, FindingId id,
+                          std::string summary, std::vector<std::string> evidence) {
+    return {.id = id,
+            .severity = framework_severity(situation, installed),
+            .area = Area::Framework,
+            .framework = installed.framework,
+            .summary = std::move(summary),
+            .evidence = std::move(evidence),
+            .remedies = {replan_framework(situation, installed.framework)}};
+}
+
+} // namespace cudacheck::checks

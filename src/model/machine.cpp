@@ -1,0 +1,74 @@
+#include "cudacheck/model/machine.hpp"
+
+#include "cudacheck/core/lists.hpp"
+
+namespace cudacheck {
+
+std::string Gpu::label() const {
+    if (name.empty()) {
+        return capability ? capability->sm() + " GPU" : "NVIDIA GPU";
+    }
+    const bool has_brand = name.starts_with("NVIDIA ") && name != "NVIDIA Graphics Device";
+    return std::string(has_brand ? *after(name, " ") : name);
+}
+
+bool Machine::skipped_cuda_start() const {
+    const DriverCall& start = driver.cuda_init;
+    const bool was_quick = start.outcome == DriverCall::Outcome::NotTried && start.message.empty();
+    const bool only_nvidia_smi =
+        start.outcome == DriverCall::Outcome::NoLibrary && driver.nvml.outcome == DriverCall::Outcome::NoLibrary;
+    return was_probed() && driver.answers() && (was_quick || only_nvidia_smi);
+}
+
+const Toolkit* Machine::active_toolkit() const {
+    return find_first(toolkits, [](const Toolkit& toolkit) { return toolkit.active; });
+}
+
+const Compiler* Machine::default_compiler() const {
+    return find_first(compilers, [](const Compiler& compiler) { return compiler.is_default; });
+}
+
+const InstalledFramework* Machine::find(Framework framework) const {
+    return find_first(frameworks, [&](const InstalledFramework& found) { return found.framework == framework; });
+}
+
+const Package* Machine::package(std::string_view name) const { return find_named(packages, name); }
+
+const ModuleFile* Machine::kernel_module() const {
+    return find_first(kernel.modules, [&](const ModuleFile& file) { return file.kernel == system.kernel; });
+}
+
+std::optional<std::string> Machine::variable(std::string_view name) const {
+    const Variable* found = find_named(variables, name);
+    return found != nullptr ? std::optional(found->value) : std::nullopt;
+}
+
+std::vector<Unobserved> Machine::unobserved() const {
+    const char* unsaid = source == Source::Paste       ? "not in the text"
+                         : source == Source::Described ? "not described"
+                                                       : "could not be read";
+    std::vector<Unobserved> list;
+    const auto note = [&](const char* fact, bool observed, const std::string& reason) {
+        if (!observed) {
+            list.push_back({fact, reason.empty() ? unsaid : reason});
+        }
+    };
+    // A paste never shows that it lists everything, so what it does list counts as observed.
+    const auto note_list = [&](const char* fact, const auto& inventory) {
+        note(fact, inventory.complete || (!inventory.items.empty() && inventory.reason.empty()), inventory.reason);
+    };
+    note("os", system.family.has_value(), "");
+    note_list("gpus", gpus);
+    note("driver", driver.version.is_observed(), driver.version.reason());
+    note("cuInit", !skipped_cuda_start(),
+         driver.cuda_init.outcome == DriverCall::Outcome::NoLibrary
+             ? "CUDA was not started: only nvidia-smi finds the driver's libraries"
+             : "CUDA was not started (--quick)");
+    note_list("toolkits", toolkits);
+    note_list("cudnn", cudnns);
+    note_list("frameworks", frameworks);
+    append(list, failed_probes);
+    return list;
+}
+
+} // namespace cudacheck
