@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(cudacheck VERSION 1.0.0 DESCRIPTION "Checks a CUDA environment and helps to install one" LANGUAGES CXX)
+project(cudacheck VERSION 1.0.0 DESCRIPTION "Checks a CUDA environment and helps to install one" LANGUAGES C CXX)
 
 option(CUDACHECK_TESTS "Build the tests" ON)
 option(CUDACHECK_FUZZ "Build the libFuzzer program, as scripts/fuzz does" OFF)
@@ -22,8 +22,7 @@ include(cmake/Modules.cmake)
 include(cmake/EmbedTables.cmake)
 include(cmake/EmbedText.cmake)
 
-target_link_libraries(cudacheck_options INTERFACE cudacheck::fmt cudacheck::json)
-set_source_files_properties(src/core/fmt_library.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+target_link_libraries(cudacheck_options INTERFACE cudacheck::fmt cudacheck::json cudacheck::mbedtls cudacheck::uchardet)
 
 # Nearly all of the program's own time goes on parsing text, JSON and binaries. The rest is optimised for size.
 cudacheck_sources(parsers src/core src/binary src/detector/paste src/detector/loader)

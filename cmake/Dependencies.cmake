@@ -32,8 +32,7 @@ function(cudacheck_header_library name header package url sha256)
   find_path(CUDACHECK_${name}_INCLUDE "${header}")
   set(include "${CUDACHECK_${name}_INCLUDE}")
   set(licences "/usr/share/doc/${package}/copyright")
-  # From fmt 11 on, which has base.h, src/core/fmt_library.cpp does not fit.
-  if(NOT include OR (name STREQUAL "fmt" AND EXISTS "${include}/fmt/base.h"))
+  if(NOT include)
     cudacheck_fetch(source ${name} "${url}" "${sha256}")
     set(include "${source}/include")
     file(GLOB licences "${source}/LICENSE*" "${source}/COPYING")
@@ -49,10 +48,33 @@ cudacheck_header_library(cli11 CLI/CLI.hpp libcli11-dev
 cudacheck_header_library(json nlohmann/json.hpp nlohmann-json3-dev
   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
   d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
-# src/core/fmt_library.cpp compiles fmt's own code once, so no shared libfmt is needed to start.
-cudacheck_header_library(fmt fmt/format-inl.h libfmt-dev
-  https://github.com/fmtlib/fmt/releases/download/9.1.0/fmt-9.1.0.zip
-  cceb4cb9366e18a5742128cb3524ce5f50e88b476f1e54737a47ffdf4df4c996)
+
+# Compiles cudacheck::<name> from those of a library's `SOURCES` that the program needs, so that no shared library is
+# needed to start and every toolchain gets the same code. FETCHCONTENT_SOURCE_DIR_<NAME> spares the download.
+function(cudacheck_source_library name url sha256)
+  cmake_parse_arguments(PARSE_ARGV 3 library "" INCLUDE SOURCES)
+  cudacheck_fetch(source ${name} "${url}" "${sha256}")
+  list(TRANSFORM library_SOURCES PREPEND "${source}/")
+  file(GLOB files ${library_SOURCES})
+  add_library(cudacheck_${name} STATIC ${files})
+  add_library(cudacheck::${name} ALIAS cudacheck_${name})
+  target_include_directories(cudacheck_${name} SYSTEM PUBLIC "${source}/${library_INCLUDE}")
+  if(NOT MSVC)
+    target_compile_options(cudacheck_${name} PRIVATE -w -O2 -ffunction-sections -fdata-sections)
+  endif()
+  file(GLOB licences "${source}/LICENSE*" "${source}/COPYING")
+  cudacheck_licence(${name} ${licences})
+endfunction()
+
+cudacheck_source_library(fmt https://github.com/fmtlib/fmt/releases/download/9.1.0/fmt-9.1.0.zip
+  cceb4cb9366e18a5742128cb3524ce5f50e88b476f1e54737a47ffdf4df4c996
+  INCLUDE include SOURCES src/format.cc)
+cudacheck_source_library(mbedtls https://github.com/Mbed-TLS/mbedtls/archive/refs/tags/v2.28.9.tar.gz
+  e4dbcf86a4fb31506482888560f02b161e0ecfb82fee0643abcfc86abee5817e
+  INCLUDE include SOURCES library/md5.c library/sha256.c library/platform_util.c)
+cudacheck_source_library(uchardet https://www.freedesktop.org/software/uchardet/releases/uchardet-0.0.7.tar.xz
+  3fc79408ae1d84b406922fa9319ce005631c95ca0f34b205fad867e8b30e45b1
+  INCLUDE src SOURCES src/*.cpp src/LangModels/*.cpp)
 
 # Linux needs only libcurl's headers, since the library is loaded on first use. Windows links a static one, which
 # CURL_INCLUDE_DIR and CURL_LIBRARY name, or goes without HTTP.

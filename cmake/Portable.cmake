@@ -2,6 +2,7 @@
 # CUDACHECK_ARCH is x86_64 or aarch64.
 
 list(APPEND CMAKE_TRY_COMPILE_PLATFORM_VARIABLES CUDACHECK_ARCH)
+set(CMAKE_C_COMPILER ${CUDACHECK_ARCH}-conda-linux-gnu-gcc)
 set(CMAKE_CXX_COMPILER ${CUDACHECK_ARCH}-conda-linux-gnu-g++)
 # GCC 13 sees an overflow in fmt 9.1 that is not there.
 set(CMAKE_CXX_FLAGS_INIT -Wno-stringop-overflow)
@@ -15,7 +16,7 @@ endif()
 # Links to Debian's header-only libraries keep the headers of its newer glibc, their neighbours, unseen.
 set(cudacheck_cross_root "${CMAKE_BINARY_DIR}/cross-root")
 file(MAKE_DIRECTORY "${cudacheck_cross_root}/include")
-file(GLOB folders /usr/include/CLI /usr/include/fmt /usr/include/nlohmann /usr/include/curl /usr/include/*/curl)
+file(GLOB folders /usr/include/CLI /usr/include/nlohmann /usr/include/curl /usr/include/*/curl)
 foreach(folder IN LISTS folders)
   get_filename_component(name "${folder}" NAME)
   file(CREATE_LINK "${folder}" "${cudacheck_cross_root}/include/${name}" SYMBOLIC)

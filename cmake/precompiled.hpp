@@ -1,4 +1,5 @@
 // What nearly every source file includes. Each file still names its own includes: scripts/lint parses it without these.
+#include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/model/finding.hpp"

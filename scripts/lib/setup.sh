@@ -59,10 +59,27 @@ need_python_tools() {
     PATH=$PATH:$prefix/bin
 }
 
+# fetch_sources FOLDER NAME...: unpacks Debian's patched source of each into FOLDER/NAME, with package lists of its own.
+fetch_sources() (
+    need_packages dpkg-dev && mkdir -p "$1"/apt/{lists/partial,sources} && cd "$1/apt" && shift || exit 1
+    cat /etc/apt/sources.list /etc/apt/sources.list.d/*.list 2>/dev/null |
+        sed -n '/debian\|ubuntu/s/^deb /deb-src /p' >sources/all.list
+    cat /etc/apt/sources.list.d/{debian,ubuntu}.sources 2>/dev/null | sed 's/^Types:.*/Types: deb-src/' >sources/all.sources
+    local name apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$PWD/sources"
+        -o "Dir::State::Lists=$PWD/lists" -o Dir::Cache::PkgCache= -o Dir::Cache::SrcPkgCache=)
+    "${apt[@]}" update && "${apt[@]}" source "$@" || exit 1
+    for name in "$@"; do
+        rm -rf "../$name" && mv "$name"-*/ "../$name" || exit 1
+    done
+    cd .. && rm -rf apt
+)
+
 # Without apt or root, CMake downloads the libraries; only the compiler and CMake must be there.
 need_build_tools() {
-    need_packages g++ cmake ninja-build ccache libcli11-dev libfmt-dev nlohmann-json3-dev libcurl4-openssl-dev "$@" ||
+    need_packages g++ cmake ninja-build ccache libcli11-dev nlohmann-json3-dev libcurl4-openssl-dev "$@" ||
         say "Not installing system packages: libraries that are missing will be downloaded."
+    [ -d "$cache/sources/uchardet" ] || fetch_sources "$cache/sources" fmtlib mbedtls uchardet >/dev/null 2>&1 </dev/null ||
+        say "No source packages from apt: fmt, Mbed TLS and uchardet will be downloaded."
     has cmake || die "CMake 3.20 or newer is needed."
     has "${CXX:-c++}" || die "A C++20 compiler is needed, such as GCC 12."
 }
@@ -76,13 +93,15 @@ need_test_tools() {
 
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
-    local folder=$1 first=()
+    local folder=$1 first=() sources=()
     shift
     if [ ! -f "$folder/CMakeCache.txt" ]; then
         ! has ninja || first+=(-G Ninja)
         ! has ccache || first+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
     fi
-    cmake -S "$root" -B "$folder" --log-level=WARNING "${first[@]}" "$@" >&2 </dev/null
+    [ ! -d "$cache/sources/uchardet" ] || sources=(-DFETCHCONTENT_SOURCE_DIR_FMT="$cache/sources/fmtlib"
+        -DFETCHCONTENT_SOURCE_DIR_MBEDTLS="$cache/sources/mbedtls" -DFETCHCONTENT_SOURCE_DIR_UCHARDET="$cache/sources/uchardet")
+    cmake -S "$root" -B "$folder" --log-level=WARNING "${first[@]}" "${sources[@]}" "$@" >&2 </dev/null
 }
 
 # build FOLDER [TARGET...]: silent when there is nothing to do.

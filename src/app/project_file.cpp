@@ -1,8 +1,8 @@
 #include "cudacheck/app/preflight.hpp"
-#include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/host/decode.hpp"
 #include "cudacheck/host/terminal.hpp"
 
 #include <fmt/core.h>
@@ -39,7 +39,7 @@ std::string nearest_project_file(const Host& host) {
 /// One string stands for a list of one. An error in an item names its place.
 template <typename Read>
 void for_each_text(const JsonField& field, Read read) {
-    for (const JsonField& item : field.json().get_if<std::string>() != nullptr ? std::vector{field} : field.items()) {
+    for (const JsonField& item : field.json().is_string() ? std::vector{field} : field.items()) {
         const std::string& text = item.string();
         try {
             read(text);
@@ -118,8 +118,8 @@ void read_member(const Host& host, std::string_view key, const JsonField& field,
 }
 
 void read_project_file(const Host& host, std::string_view bytes, const std::string& folder, PreflightInput& input) {
-    const Result<Json> document = Json::parse(decode_text(bytes), Json::Comments::Allow);
-    if (!document || document->get_if<Json::Object>() == nullptr) {
+    const Result<Json> document = parse_json(decode_text(bytes), JsonComments::Allow);
+    if (!document || !document->is_object()) {
         throw InputError(document ? R"(expected an object such as {"require": ["gpus>=1"]})"
                                   : document.error().message);
     }

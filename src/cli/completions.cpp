@@ -202,7 +202,7 @@ Exit run_completions(const Invocation& invocation) {
                                : shell == CompletedShell::Zsh ? zsh_completions(commands)
                                                               : powershell_completions(commands);
     invocation.emit(invocation.format == Format::Json
-                        ? json_text(Json::Object{{"schema", 1}, {"shell", shell}, {"script", script}})
+                        ? json_text(JsonObject{{"schema", 1}, {"shell", shell}, {"script", script}})
                         : script);
     return Exit::Ok;
 }

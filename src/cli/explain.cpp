@@ -28,11 +28,11 @@ void write_pages(std::optional<FindingId> id, const Invocation& invocation) {
     } else if (id) {
         invocation.emit(json_text(finding_page_json(table.page(*id))));
     } else {
-        Json::Array pages;
+        JsonArray pages;
         for (const FindingPage& page : table.pages) {
             pages.push_back(finding_page_json(page));
         }
-        invocation.emit(json_text(Json::Object{{"schema", 1}, {"pages", std::move(pages)}}));
+        invocation.emit(json_text(JsonObject{{"schema", 1}, {"pages", std::move(pages)}}));
     }
 }
 

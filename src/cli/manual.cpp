@@ -154,20 +154,20 @@ std::string markdown_manual() {
 }
 
 Json manual_json() {
-    Json::Array commands;
+    JsonArray commands;
     for (const Subcommand& command : subcommands()) {
-        Json::Array options;
+        JsonArray options;
         for (const Option& option : all_options(command)) {
-            options.emplace_back(Json::Object{{"name", option.name},
-                                              {"value", option.value.empty() ? Json() : Json(option.value)},
-                                              {"help", option.help},
-                                              {"repeats", option.repeats},
-                                              {"suggestions", option.suggestions}});
+            options.emplace_back(JsonObject{{"name", option.name},
+                                            {"value", option.value.empty() ? Json() : Json(option.value)},
+                                            {"help", option.help},
+                                            {"repeats", option.repeats},
+                                            {"suggestions", option.suggestions}});
         }
         commands.emplace_back(
-            Json::Object{{"name", command.name}, {"summary", command.summary}, {"options", std::move(options)}});
+            JsonObject{{"name", command.name}, {"summary", command.summary}, {"options", std::move(options)}});
     }
-    return Json::Object{{"schema", 1}, {"commands", std::move(commands)}};
+    return JsonObject{{"schema", 1}, {"commands", std::move(commands)}};
 }
 
 Exit run_manual(const Invocation& invocation) {

@@ -11,7 +11,7 @@ Exit run_snapshot(const Invocation& invocation) {
     const Json snapshot =
         take_snapshot(invocation.context, detect_options_of(invocation), invocation.arguments.has("--host-name"));
     const bool for_people = invocation.writes_file() || terminal_info(Stream::Output).is_terminal;
-    invocation.emit(snapshot.dump(for_people ? std::optional(2) : std::nullopt) + "\n");
+    invocation.emit(dump(snapshot, for_people ? std::optional(2) : std::nullopt) + "\n");
     return Exit::Ok;
 }
 

@@ -10,13 +10,13 @@ std::optional<std::string> place_of(const Json& node, const Json* target) {
     if (&node == target) {
         return "";
     }
-    if (const auto* array = node.get_if<Json::Array>()) {
+    if (const auto* array = node.get_ptr<const JsonArray*>()) {
         for (std::size_t index = 0; index < array->size(); ++index) {
             if (const auto rest = place_of((*array)[index], target)) {
                 return "[" + std::to_string(index) + "]" + *rest;
             }
         }
-    } else if (const auto* object = node.get_if<Json::Object>()) {
+    } else if (const auto* object = node.get_ptr<const JsonObject*>()) {
         for (const auto& [key, member] : *object) {
             if (const auto rest = place_of(member, target)) {
                 return "." + printable(key) + *rest;
@@ -28,7 +28,7 @@ std::optional<std::string> place_of(const Json& node, const Json* target) {
 
 template <typename T>
 const T& expect(const JsonField& field, const char* shape) {
-    const T* value = field.json().get_if<T>();
+    const T* value = field.json().get_ptr<const T*>();
     if (value == nullptr) {
         field.fail(std::string("expected ") + shape);
     }
@@ -51,9 +51,9 @@ JsonField JsonField::operator[](std::string_view key) const {
         return *this;
     }
     if (present()) {
-        expect<Json::Object>(*this, "an object");
+        expect<JsonObject>(*this, "an object");
     }
-    JsonField member(root_, node_->find(key));
+    JsonField member(root_, member_of(*node_, key));
     member.parent_ = node_;
     member.key_ = key;
     return member;
@@ -87,7 +87,7 @@ Constraint JsonField::constraint() const { return expect_text_of<Constraint>(*th
 std::vector<JsonField> JsonField::items() const {
     std::vector<JsonField> fields;
     if (present()) {
-        const auto& array = expect<Json::Array>(*this, "a list");
+        const auto& array = expect<JsonArray>(*this, "a list");
         fields.reserve(array.size());
         for (const Json& item : array) {
             fields.push_back({root_, &item});
@@ -99,7 +99,7 @@ std::vector<JsonField> JsonField::items() const {
 std::vector<std::pair<std::string_view, JsonField>> JsonField::members() const {
     std::vector<std::pair<std::string_view, JsonField>> fields;
     if (present()) {
-        for (const auto& [key, member] : expect<Json::Object>(*this, "an object")) {
+        for (const auto& [key, member] : expect<JsonObject>(*this, "an object")) {
             fields.emplace_back(key, JsonField(root_, &member));
         }
     }

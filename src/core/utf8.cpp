@@ -31,6 +31,17 @@ Character first(std::string_view text) {
     return {code, size};
 }
 
+bool is_valid(std::string_view text) {
+    while (!text.empty()) {
+        const std::size_t size = first(text).size;
+        if (size == 0) {
+            return false;
+        }
+        text.remove_prefix(size);
+    }
+    return true;
+}
+
 void append(std::string& text, char32_t code) {
     if (code < 0x80) {
         text += static_cast<char>(code);

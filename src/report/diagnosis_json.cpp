@@ -15,7 +15,7 @@ std::vector<std::string> evidence_of(const Finding& finding) {
 }
 
 using namespace json_values;
-using Object = Json::Object;
+using Object = JsonObject;
 
 Json os_json(const System& system) {
     if (!system.family) {
@@ -150,6 +150,6 @@ Json diagnosis_json(const Diagnosis& diagnosis) {
                   {"requirements", requirements_json(diagnosis.requirements)}};
 }
 
-std::string json_text(const Json& report) { return report.dump(2) + "\n"; }
+std::string json_text(const Json& report) { return dump(report, 2) + "\n"; }
 
 } // namespace cudacheck

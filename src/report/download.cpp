@@ -61,22 +61,22 @@ std::string download_text(const Plan& plan, const DownloadedPlan& download, cons
 
 Json download_json(const Plan& plan, const DownloadedPlan& download) {
     const auto file_json = [](const Download& file) {
-        return Json::Object{{"name", file.file},
-                            {"url", file.url},
-                            {"size", file.size},
-                            {"sha256", text_or_null(file.sha256)},
-                            {"md5", text_or_null(file.md5)}};
+        return JsonObject{{"name", file.file},
+                          {"url", file.url},
+                          {"size", file.size},
+                          {"sha256", text_or_null(file.sha256)},
+                          {"md5", text_or_null(file.md5)}};
     };
     const bool is_complete = download.failure.empty();
     Json report = plan_json(plan);
-    report.set("status", is_complete ? "ok" : "failed");
-    report.set("download", Json::Object{{"dir", download.folder},
-                                        {"script", is_complete ? Json(download.script) : Json()},
-                                        {"files", each(download.files, file_json)},
-                                        {"wheels", download.wheels},
-                                        {"steps_needing_repository",
-                                         each(script::steps_needing_repository(plan), [](std::size_t n) { return n; })},
-                                        {"error", text_or_null(download.failure)}});
+    report["status"] = is_complete ? "ok" : "failed";
+    report["download"] = JsonObject{
+        {"dir", download.folder},
+        {"script", is_complete ? Json(download.script) : Json()},
+        {"files", each(download.files, file_json)},
+        {"wheels", download.wheels},
+        {"steps_needing_repository", each(script::steps_needing_repository(plan), [](std::size_t n) { return n; })},
+        {"error", text_or_null(download.failure)}};
     return report;
 }
 

@@ -19,8 +19,8 @@ std::string finding_page_text(const FindingPage& page, const Style& style) {
 }
 
 Json finding_page_json(const FindingPage& page) {
-    return Json::Object{{"schema", 1},     {"id", page.id},      {"summary", page.summary}, {"meaning", page.meaning},
-                        {"why", page.why}, {"fixes", page.fixes}};
+    return JsonObject{{"schema", 1},     {"id", page.id},      {"summary", page.summary}, {"meaning", page.meaning},
+                      {"why", page.why}, {"fixes", page.fixes}};
 }
 
 std::string finding_pages_markdown(const FindingPageTable& table) {

@@ -108,20 +108,20 @@ void write_causes(Page& page, const Fleet& fleet) {
 }
 
 Json group_json(const Fleet::Group& group) {
-    Json::Array differences;
+    JsonArray differences;
     for (const auto& [fact, usual, here] : group.differences) {
-        differences.emplace_back(Json::Object{{"fact", fact}, {"usual", usual}, {"value", here}});
+        differences.emplace_back(JsonObject{{"fact", fact}, {"usual", usual}, {"value", here}});
     }
-    return Json::Object{{"hosts", group.hosts},
-                        {"count", group.hosts.size()},
-                        {"status", group.status},
-                        {"machine", machine_json(group.machine)},
-                        {"differences", std::move(differences)}};
+    return JsonObject{{"hosts", group.hosts},
+                      {"count", group.hosts.size()},
+                      {"status", group.status},
+                      {"machine", machine_json(group.machine)},
+                      {"differences", std::move(differences)}};
 }
 
 Json with_hosts(const Json& list_of_one, const std::vector<std::string>& hosts) {
-    Json object = list_of_one.get_if<Json::Array>()->front();
-    object.set("hosts", hosts);
+    Json object = list_of_one.front();
+    object["hosts"] = hosts;
     return object;
 }
 
@@ -153,10 +153,10 @@ std::string fleet_text(const Fleet& fleet, const Style& style) {
 }
 
 Json fleet_json(const Fleet& fleet) {
-    Json::Array groups;
-    Json::Array findings;
-    Json::Array requirements;
-    Json::Array unreadable;
+    JsonArray groups;
+    JsonArray findings;
+    JsonArray requirements;
+    JsonArray unreadable;
     for (const Fleet::Group& group : fleet.groups) {
         groups.push_back(group_json(group));
     }
@@ -167,15 +167,15 @@ Json fleet_json(const Fleet& fleet) {
         requirements.push_back(with_hosts(requirements_json({result}), hosts));
     }
     for (const auto& [source, reason] : fleet.unreadable) {
-        unreadable.emplace_back(Json::Object{{"source", source}, {"reason", reason}});
+        unreadable.emplace_back(JsonObject{{"source", source}, {"reason", reason}});
     }
-    return Json::Object{{"schema", 1},
-                        {"status", fleet.status},
-                        {"machines", fleet.machines},
-                        {"groups", std::move(groups)},
-                        {"findings", std::move(findings)},
-                        {"requirements", std::move(requirements)},
-                        {"unreadable", std::move(unreadable)}};
+    return JsonObject{{"schema", 1},
+                      {"status", fleet.status},
+                      {"machines", fleet.machines},
+                      {"groups", std::move(groups)},
+                      {"findings", std::move(findings)},
+                      {"requirements", std::move(requirements)},
+                      {"unreadable", std::move(unreadable)}};
 }
 
 } // namespace cudacheck

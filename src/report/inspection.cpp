@@ -9,7 +9,7 @@ namespace cudacheck {
 namespace {
 
 using Kind = BinaryVerdict::Kind;
-using Object = Json::Object;
+using Object = JsonObject;
 
 constexpr int value_column = 10;
 
@@ -87,12 +87,12 @@ void write_file(Page& page, const JudgedFile& judged, const std::vector<Gpu>& gp
 
 Object file_json(const JudgedFile& judged, const std::vector<Gpu>& gpus) {
     const BinaryReport& file = judged.file;
-    Json::Array fatbins;
+    JsonArray fatbins;
     for (const FatbinGroup& group : file.binary.groups) {
         fatbins.emplace_back(
             Object{{"count", group.count}, {"sass", sass_names(group.code)}, {"ptx", ptx_names(group.code)}});
     }
-    Json::Array verdicts;
+    JsonArray verdicts;
     for (std::size_t index = 0; index < judged.verdicts.size(); ++index) {
         const BinaryVerdict& verdict = judged.verdicts[index];
         verdicts.emplace_back(Object{{"name", gpus[index].name.empty() ? Json() : Json(gpus[index].name)},
@@ -139,11 +139,11 @@ std::string inspection_text(const Inspection& inspection, const Style& style) {
 }
 
 Json inspection_json(const Inspection& inspection) {
-    Json::Array files;
+    JsonArray files;
     for (const JudgedFile& file : inspection.files) {
         files.emplace_back(file_json(file, inspection.gpus));
     }
-    Json::Array skipped;
+    JsonArray skipped;
     for (const SkippedFile& file : inspection.skipped) {
         skipped.emplace_back(Object{{"path", file.path}, {"reason", file.reason}});
     }

@@ -72,24 +72,24 @@ Json outcome_json(const Installation& installation, const InstallOutcome& outcom
     Json report = plan_json(installation.plan);
     if (installation.resumed) {
         // They would describe the half-changed machine, and not these steps.
-        report.set("selection", nullptr);
-        report.set("reasons", Json::Array());
+        report["selection"] = nullptr;
+        report["reasons"] = JsonArray();
     }
-    Json::Array backups;
+    JsonArray backups;
     for (const Backup& backup : journal.backups) {
         if (!backup.edit.before.empty()) {
-            backups.emplace_back(Json::Object{{"file", backup.edit.file}, {"copy", backup.edit.before}});
+            backups.emplace_back(JsonObject{{"file", backup.edit.file}, {"copy", backup.edit.before}});
         }
     }
-    report.set("status", outcome.status);
-    report.set("steps", steps_json(journal.steps));
-    report.set("message", text_or_null(outcome.message));
-    report.set("notes", installation.notes);
-    report.set("resumed", installation.resumed);
-    report.set("finished_steps", journal.finished);
-    report.set("log", text_or_null(outcome.log));
-    report.set("backups", backups);
-    report.set("undo", undo_of(journal, installation.plan.machine.system).commands);
+    report["status"] = outcome.status;
+    report["steps"] = steps_json(journal.steps);
+    report["message"] = text_or_null(outcome.message);
+    report["notes"] = installation.notes;
+    report["resumed"] = installation.resumed;
+    report["finished_steps"] = journal.finished;
+    report["log"] = text_or_null(outcome.log);
+    report["backups"] = backups;
+    report["undo"] = undo_of(journal, installation.plan.machine.system).commands;
     return report;
 }
 

@@ -10,7 +10,7 @@ inline Json text_or_null(const std::string& text) { return text.empty() ? Json()
 
 template <typename List, typename Convert>
 Json each(const List& list, Convert convert) {
-    Json::Array items;
+    JsonArray items;
     for (const auto& item : list) {
         items.emplace_back(convert(item));
     }

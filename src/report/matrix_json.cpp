@@ -6,7 +6,7 @@ namespace cudacheck {
 namespace {
 
 using namespace json_values;
-using Object = Json::Object;
+using Object = JsonObject;
 
 Json capability_json(const Architecture* architecture) { return architecture->capability.str(); }
 
@@ -141,7 +141,7 @@ Json matrix_json(const MatrixAnswer& answer) {
     Json report = Object{
         {"schema", 1}, {"tables_updated", answer.tables_updated.str()}, {"platform", platform_name(answer.platform)}};
     for (auto& [key, value] : std::visit([](const auto& support) { return members_of(support); }, answer.support)) {
-        report.set(key, std::move(value));
+        report[key] = std::move(value);
     }
     return report;
 }

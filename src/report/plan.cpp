@@ -8,7 +8,7 @@
 namespace cudacheck {
 namespace {
 
-using Object = Json::Object;
+using Object = JsonObject;
 
 /// The flags that ask for a request.
 std::string flags_of(const Request& request) {
@@ -69,7 +69,7 @@ void write_list(Page& page, std::string_view heading, const std::vector<std::str
 }
 
 Json selection_json(const Selection& selection) {
-    Json::Array frameworks;
+    JsonArray frameworks;
     for (const FrameworkChoice& choice : selection.frameworks) {
         frameworks.emplace_back(Object{{"name", choice.framework},
                                        {"version", choice.version},

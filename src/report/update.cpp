@@ -49,14 +49,14 @@ std::string update_text(const UpdateOutcome& outcome, const Style& style) {
 }
 
 Json update_json(const UpdateOutcome& outcome) {
-    return Json::Object{{"schema", 1},
-                        {"status", outcome.status},
-                        {"tables", outcome.date.str()},
-                        {"changes", outcome.changes},
-                        {"unchecked", outcome.unchecked},
-                        {"notes", outcome.notes},
-                        {"path", text_or_null(outcome.path)},
-                        {"error", text_or_null(outcome.failure)}};
+    return JsonObject{{"schema", 1},
+                      {"status", outcome.status},
+                      {"tables", outcome.date.str()},
+                      {"changes", outcome.changes},
+                      {"unchecked", outcome.unchecked},
+                      {"notes", outcome.notes},
+                      {"path", text_or_null(outcome.path)},
+                      {"error", text_or_null(outcome.failure)}};
 }
 
 } // namespace cudacheck

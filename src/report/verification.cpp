@@ -51,7 +51,7 @@ std::string tally(const std::vector<Stage>& stages) {
     return join(parts, ", ") + ".";
 }
 
-Json::Object stage_json(const Stage& stage) {
+JsonObject stage_json(const Stage& stage) {
     return {{"name", stage.kind},          {"framework", stage.framework},
             {"status", stage.outcome},     {"detail", stage.detail},
             {"output", last_lines(stage)}, {"seconds", std::round(stage.seconds * 1000) / 1000}};
@@ -84,8 +84,8 @@ std::string verification_text(const Verification& verification, const Style& sty
 
 Json verification_json(const Verification& verification) {
     Json report = diagnosis_json(verification.diagnosis);
-    report.set("rungs", each(verification.stages, stage_json));
-    report.set("kept", text_or_null(verification.kept));
+    report["rungs"] = each(verification.stages, stage_json);
+    report["kept"] = text_or_null(verification.kept);
     return report;
 }
 

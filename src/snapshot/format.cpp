@@ -88,15 +88,15 @@ Json written(const T& value) {
     } else if constexpr (is_a<T, std::optional>) {
         return value ? written(*value) : Json();
     } else if constexpr (is_a<T, Fact>) {
-        return value.is_observed() ? written(value.value()) : Json(Json::Object{{"unobserved", value.reason()}});
+        return value.is_observed() ? written(value.value()) : Json(JsonObject{{"unobserved", value.reason()}});
     } else if constexpr (is_a<T, std::vector>) {
-        Json::Array items;
+        JsonArray items;
         for (std::size_t index = 0; index < std::min(value.size(), longest_list); ++index) {
             items.push_back(written(value[index]));
         }
         return items;
     } else {
-        Json::Object members;
+        JsonObject members;
         each_field(value, [&](std::string_view key, const auto& field) {
             if (!says_nothing(field)) {
                 members.emplace_back(key, written(field));
@@ -164,7 +164,7 @@ void read(const JsonField& field, std::string_view key, T& value) {
     } else if constexpr (is_a<T, std::optional>) {
         read(field, key, value.emplace());
     } else if constexpr (is_a<T, Fact>) {
-        if (field.json().find("unobserved") != nullptr) {
+        if (field.json().contains("unobserved")) {
             value = T::unobserved(read_text(field["unobserved"], "reason"));
         } else {
             value = T(std::remove_cvref_t<decltype(*value)>{});
@@ -183,7 +183,7 @@ void read(const JsonField& field, std::string_view key, T& value) {
             if (const JsonField given = field[name]; given.present()) {
                 read(given, role_of<T>(name, key), member);
             } else if constexpr (is_a<Member, Fact>) {
-                member = field.json().find(name) != nullptr ? Member::absent() : Member();
+                member = field.json().contains(name) ? Member::absent() : Member();
             }
         });
     }
@@ -234,7 +234,7 @@ void read_as_series(Dependency& dependency) {
 }
 
 Machine read_document(const Json& document) {
-    if (const Json* kind = document.find("kind"); kind == nullptr || *kind != Json(snapshot::kind)) {
+    if (const Json* kind = member_of(document, "kind"); kind == nullptr || *kind != Json(snapshot::kind)) {
         throw InputError("this JSON is not a snapshot, which `cudacheck snapshot` writes");
     }
     const JsonField root(document);
@@ -275,12 +275,12 @@ bool snapshot::is_message_key(std::string_view key) {
 Json facts_json(const Machine& machine) { return written(machine); }
 
 Json snapshot_json(const Machine& machine, Date taken) {
-    return Json::Object{{"kind", snapshot::kind}, {"format", format}, {"cudacheck", program_version()},
-                        {"taken", taken.str()},   {"pep440", true},   {"machine", facts_json(machine)}};
+    return JsonObject{{"kind", snapshot::kind}, {"format", format}, {"cudacheck", program_version()},
+                      {"taken", taken.str()},   {"pep440", true},   {"machine", facts_json(machine)}};
 }
 
 Result<Machine> parse_snapshot(std::string_view json) {
-    const Result<Json> document = Json::parse(json);
+    const Result<Json> document = parse_json(json);
     if (!document) {
         return document.error();
     }

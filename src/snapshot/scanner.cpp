@@ -1,5 +1,5 @@
-#include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/host/decode.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
 #include "snapshot/texts.hpp"
 
@@ -150,10 +150,10 @@ void refuse_broken_json(std::string_view bytes, const std::string& name) {
     }
     const std::string decoded = decode_text(bytes);
     const std::string_view text = trim(decoded);
-    if (!opens_object(text) || Json::parse(before(text, "\n"))) {
+    if (!opens_object(text) || parse_json(before(text, "\n"))) {
         return;
     }
-    if (const auto json = Json::parse(text); !json && !contains(json.error().message, "expected end of input")) {
+    if (const auto json = parse_json(text); !json && !contains(json.error().message, "expected end of input")) {
         throw InputError(fmt::format("{}: {}", name, json.error().message));
     }
 }

@@ -5,9 +5,9 @@ namespace cudacheck::validation {
 namespace {
 
 void check_keys(const JsonField& source, const Json& sources) {
-    const bool is_list = source.json().get_if<Json::Array>() != nullptr;
+    const bool is_list = source.json().is_array();
     for (const JsonField& key : is_list ? source.items() : std::vector{source}) {
-        if (sources.find(key.string()) == nullptr) {
+        if (!sources.contains(key.string())) {
             key.fail("it is not among the file's sources");
         }
     }
@@ -17,11 +17,11 @@ void check_rows(const JsonField& field, const Json& sources) {
     if (!field.present()) {
         return;
     }
-    if (field.json().get_if<Json::Array>() != nullptr) {
+    if (field.json().is_array()) {
         for (const JsonField& item : field.items()) {
             check_rows(item, sources);
         }
-    } else if (field.json().get_if<Json::Object>() != nullptr) {
+    } else if (field.json().is_object()) {
         for (const auto& [key, member] : field.members()) {
             (key == "source" ? check_keys : check_rows)(member, sources);
         }
@@ -29,7 +29,7 @@ void check_rows(const JsonField& field, const Json& sources) {
 }
 
 void check_file(std::string_view text) {
-    const Result<Json> document = Json::parse(text);
+    const Result<Json> document = parse_json(text);
     if (!document) {
         throw InputError(document.error().message);
     }

@@ -30,17 +30,18 @@ std::vector<std::string> listed_tables(const JsonField& field) {
 
 /// Sources are left out, since their addresses name people.
 void collect_words(const Json& value, bool with_sentences, PublicWords& all) {
-    if (const auto* text = value.get_if<std::string>(); text != nullptr && (with_sentences || !contains(*text, " "))) {
+    if (const auto* text = value.get_ptr<const std::string*>();
+        text != nullptr && (with_sentences || !contains(*text, " "))) {
         for (std::string& word : letter_runs(*text)) {
             if (word.size() > 1) {
                 all.insert(std::move(word));
             }
         }
-    } else if (const auto* items = value.get_if<Json::Array>()) {
+    } else if (const auto* items = value.get_ptr<const JsonArray*>()) {
         for (const Json& item : *items) {
             collect_words(item, with_sentences, all);
         }
-    } else if (const auto* members = value.get_if<Json::Object>()) {
+    } else if (const auto* members = value.get_ptr<const JsonObject*>()) {
         for (const auto& [key, member] : *members) {
             if (!key.starts_with("source")) {
                 collect_words(member, with_sentences, all);
@@ -92,7 +93,7 @@ PublicWordTable PublicWordTable::parse(const JsonField& root) {
 Vocabulary::Vocabulary(const Tables& tables) : tables_(tables), words_(tables.get<PublicWordTable>()) {
     const auto collect = [&](const std::vector<std::string>& files, bool with_sentences, PublicWords& all) {
         for (const std::string& file : files) {
-            if (const Result<Json> document = Json::parse(tables.text(file))) {
+            if (const Result<Json> document = parse_json(tables.text(file))) {
                 collect_words(*document, with_sentences, all);
             }
         }

@@ -15,7 +15,7 @@ namespace {
 std::shared_ptr<const void> read_table(std::string_view file, std::string_view text,
                                        std::shared_ptr<const void> (*read)(const JsonField&)) {
     try {
-        const Result<Json> document = Json::parse(text);
+        const Result<Json> document = parse_json(text);
         if (!document) {
             throw InputError(document.error().message);
         }

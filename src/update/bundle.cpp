@@ -1,8 +1,8 @@
 #include "update/bundle.hpp"
 
-#include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/host/decode.hpp"
 
 #include <fmt/core.h>
 
@@ -24,7 +24,7 @@ std::string encode_bundle(const TableSet& set) {
 }
 
 TableSet decode_bundle(std::string_view text, std::vector<std::string>& notes) {
-    const Result<Json> document = Json::parse(decode_text(text));
+    const Result<Json> document = parse_json(decode_text(text));
     if (!document) {
         throw InputError("it is cut short or not JSON: " + document.error().message);
     }
@@ -41,7 +41,7 @@ TableSet decode_bundle(std::string_view text, std::vector<std::string>& notes) {
     for (const auto& [name, table] : root["tables"].members()) {
         if (!has(upstream().release_tables, name)) {
             notes.push_back(fmt::format("The bundle's {} was left out: a bundle may not replace it.", name));
-        } else if (!table.present() || table.json().get_if<Json::Object>() == nullptr) {
+        } else if (!table.present() || !table.json().is_object()) {
             table.fail("expected an object");
         } else {
             set.files.insert_or_assign(std::string(name), laid_out(table.json()));

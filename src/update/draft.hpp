@@ -17,11 +17,11 @@ public:
     explicit DraftTable(Json document) : original_(document), document_(std::move(document)) {}
 
     /// A list of rows, made if it is missing. Adding a row moves the others.
-    Json::Array& rows(std::string_view list);
+    JsonArray& rows(std::string_view list);
     /// The first row whose `key` is this version.
     Json* find(std::string_view list, std::string_view key, const Version& version);
     /// After the last row whose `key` is no higher, and with `url` as its source.
-    void add(std::string_view list, std::string_view key, Json::Object row, const std::string& url);
+    void add(std::string_view list, std::string_view key, JsonObject row, const std::string& url);
     /// Changes a field of a row, and adds `url` to the row's sources.
     void amend(Json& row, std::string_view key, Json value, const std::string& url);
 

@@ -8,7 +8,7 @@ namespace cudacheck::update {
 namespace {
 
 /// A major version of CUDA to the `files` of its row.
-using FilesByCuda = std::map<std::int64_t, Json::Object>;
+using FilesByCuda = std::map<std::int64_t, JsonObject>;
 
 void read_platform(FilesByCuda& files, const JsonField& variants, const std::string& platform, const Version& version) {
     // Beside its "cuda12" and "cuda13", a platform may repeat the fields of one of them.
@@ -21,7 +21,7 @@ void read_platform(FilesByCuda& files, const JsonField& variants, const std::str
         if (file.version != version.str() + "_" + std::string(variant)) {
             entry["relative_path"].fail("it names another version");
         }
-        files[*cuda].emplace_back(platform, Json::Array{file.sha256, file.size});
+        files[*cuda].emplace_back(platform, JsonArray{file.sha256, file.size});
     }
 }
 

@@ -13,7 +13,7 @@ namespace {
 void learn_kind(DraftTable& table, Json& row, const std::string& type, const std::string& url) {
     // "lts branch", "production branch"
     const std::string kind = replace_all(trim(before(lowercase(type), "branch")), " ", "-");
-    if (row.find("kind") == nullptr && from_name<DriverBranch::Kind>(kind)) {
+    if (!row.contains("kind") && from_name<DriverBranch::Kind>(kind)) {
         table.amend(row, "kind", kind, url);
     }
 }

@@ -99,10 +99,7 @@ private:
         if (!file.ends_with("_amd64.deb") && !file.ends_with("_arm64.deb")) {
             return;
         }
-        const Json* old = table_.document().find("checksums");
-        Json checksums = old != nullptr ? *old : Json::Object();
-        checksums.set(file, listed.md5);
-        table_.document().set("checksums", std::move(checksums));
+        table_.document()["checksums"][file] = listed.md5;
         // WSL's packages and Jetson's are named in ways of their own.
         const bool is_usual = repository != RepositoryTable::wsl_name && file.ends_with("_amd64.deb");
         if (is_usual && table_.find("debs", "cuda", release_) == nullptr) {
@@ -121,7 +118,7 @@ private:
         if (row == nullptr) {
             return;
         }
-        const Json::Array& all = draft_.table(ToolkitTable::file).rows("series");
+        const JsonArray& all = draft_.table(ToolkitTable::file).rows("series");
         const Json* series =
             find_first(all, [&](const Json& it) { return version_in(it, "cuda") == release_.series(); });
         // Only from the series before it, since a range cannot leave out the ones between.

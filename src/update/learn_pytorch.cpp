@@ -79,7 +79,7 @@ void read_index(std::map<Build, Wheels>& found, std::string_view page, const std
 /// Names such as "cu126", for each CUDA from the oldest that a recent release was built with.
 std::map<std::string, Version> current_builds(Draft& draft) {
     constexpr int recent_releases = 4;
-    const Json::Array& rows = draft.table(table_file).rows("builds");
+    const JsonArray& rows = draft.table(table_file).rows("builds");
     Version newest;
     for (const Json& row : rows) {
         newest = std::max(newest, version_in(row, "versions"));
@@ -118,13 +118,13 @@ void add_build(Draft& draft, const Build& build, const Wheels& wheels, const Ver
     DraftTable& table = draft.table(table_file);
     if (table.find("releases", "version", build.version) == nullptr) {
         // Each torchvision pins its torch, so the installer finds the one that goes with it.
-        table.add("releases", "version", {{"version", build.version}, {"companions", Json::Array{"torchvision"}}},
+        table.add("releases", "version", {{"version", build.version}, {"companions", JsonArray{"torchvision"}}},
                   wheels.url);
     }
     table.add("builds", "versions",
-              {{"versions", Json::Array{build.version}},
+              {{"versions", JsonArray{build.version}},
                {"build", build.name},
-               {"platforms", Json::Array{build.platform}},
+               {"platforms", JsonArray{build.platform}},
                {"cuda", cuda},
                {"python", python_range(wheels.pythons)},
                {"glibc_min", wheels.glibc},

@@ -11,7 +11,7 @@ namespace {
 /// Records the series as the newest that its driver runs. Empty where the tables say otherwise of that branch.
 std::optional<int> adopt_driver(Draft& draft, const Version& series, const Version& driver, const std::string& url) {
     Json* branch = add_driver_branch(draft, driver, url);
-    if (branch != nullptr && branch->find("cuda") == nullptr) {
+    if (branch != nullptr && !branch->contains("cuda")) {
         draft.table(DriverTable::file).amend(*branch, "cuda", series, url);
     }
     return branch != nullptr && version_in(*branch, "cuda") >= series ? std::optional(driver.major()) : std::nullopt;
@@ -29,12 +29,12 @@ ToolkitNews read_news(const JsonField& manifest, const Version& release) {
             .driver = driver.present() ? std::optional(plain_version(driver)) : std::nullopt};
 }
 
-Json::Array read_components(const JsonField& manifest, const std::string& platform) {
-    Json::Array components;
+JsonArray read_components(const JsonField& manifest, const std::string& platform) {
+    JsonArray components;
     for (const auto& [name, component] : manifest.members()) {
         if (upstream().takes_component(name) && component[platform].present()) {
             const ManifestFile file = read_manifest_file(component[platform], name, platform);
-            components.emplace_back(Json::Array{name, file.version, file.sha256, file.size});
+            components.emplace_back(JsonArray{name, file.version, file.sha256, file.size});
         }
     }
     return components;

@@ -35,7 +35,7 @@ bool Sources::read(const std::string& url, const std::function<void(std::string_
 
 bool Sources::read_json(const std::string& url, const std::function<void(const JsonField&)>& use) {
     return read(url, [&](std::string_view text) {
-        const Result<Json> document = Json::parse(text);
+        const Result<Json> document = parse_json(text);
         if (!document) {
             throw InputError(trim(text).starts_with('<') ? "it is a web page, such as a login page, and not JSON"
                                                          : "it is cut short or not JSON: " + document.error().message);
@@ -96,7 +96,7 @@ ManifestFile read_manifest_file(const JsonField& entry, std::string_view compone
     if (version.empty() || path.string() != start + version + std::string(end)) {
         path.fail(fmt::format("expected {}VERSION{}", start, end));
     }
-    const auto* size_text = entry["size"].json().get_if<std::string>();
+    const auto* size_text = entry["size"].json().get_ptr<const std::string*>();
     const std::int64_t size = size_text != nullptr ? parse_integer(*size_text).value_or(0) : entry["size"].integer();
     if (size <= 0) {
         entry["size"].fail("expected a number of bytes");

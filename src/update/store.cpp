@@ -58,22 +58,22 @@ std::string user_data_folder(const Host& host) {
 } // namespace
 
 std::string encode_store(const TableSet& set) {
-    Json::Object sizes;
+    JsonObject sizes;
     std::string body;
     for (const auto& [name, text] : set.files) {
         sizes.emplace_back(name, text.size());
         body += text;
     }
-    const Json head = Json::Object{{"format", store_format},
-                                   {"base", set.base.str()},
-                                   {"validated_by", program_fingerprint()},
-                                   {"md5", Checksum::of(Checksum::Kind::Md5, body)},
-                                   {"sizes", std::move(sizes)}};
-    return head.dump() + "\n" + body;
+    const Json head = JsonObject{{"format", store_format},
+                                 {"base", set.base.str()},
+                                 {"validated_by", program_fingerprint()},
+                                 {"md5", Checksum::of(Checksum::Kind::Md5, body)},
+                                 {"sizes", std::move(sizes)}};
+    return dump(head) + "\n" + body;
 }
 
 Result<TableSet> decode_store(std::string_view text) {
-    const Result<Json> document = Json::parse(before(text, "\n"));
+    const Result<Json> document = parse_json(before(text, "\n"));
     if (!document) {
         return Error{"they are damaged"};
     }

@@ -49,7 +49,7 @@ TableSet from_makers(const Host& host, TableSet set, const FetchOptions& options
     }
     // The tables' age is that of the last look at NVIDIA's list, even if it held nothing new.
     if (!releases.empty()) {
-        draft.table(ToolkitTable::file).document().set("updated", today.str());
+        draft.table(ToolkitTable::file).document()["updated"] = today.str();
     }
     const Tables::Files changed = draft.changed_files(today);
     for (const auto& [name, text] : changed) {
@@ -87,8 +87,7 @@ std::string read_bundle(const UpdateOptions& options) {
 std::vector<std::string> differing_tables(const Tables& current, const Tables& next) {
     std::vector<std::string> names;
     for (const std::string& name : upstream().release_tables) {
-        if (current.text(name) != next.text(name) &&
-            *Json::parse(current.text(name)) != *Json::parse(next.text(name))) {
+        if (current.text(name) != next.text(name) && *parse_json(current.text(name)) != *parse_json(next.text(name))) {
             names.push_back(name);
         }
     }
@@ -102,7 +101,7 @@ TableSet take_bundle(const Host& host, std::string_view text, const TableSet& cu
     const Tables in_use(current.files);
     Date newest;
     for (const auto& [name, table] : bundle.files) {
-        newest = std::max(newest, Date::parse(text_in(*Json::parse(table), "updated")).value_or(newest));
+        newest = std::max(newest, Date::parse(text_in(*parse_json(table), "updated")).value_or(newest));
     }
     if (std::max(bundle.base, newest).days_since_1970 > today_for(host, current).days_since_1970 + days_of_grace) {
         throw InputError("it is dated in the future, and would hide every later table");

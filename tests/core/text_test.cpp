@@ -43,13 +43,13 @@ TEST(Path, WindowsPathsIgnoreCaseAndSlashKind) {
 
 TEST(Json, KeepsOrderThroughARoundTrip) {
     const std::string text = R"({"b":[1,2.5,null],"a":{"c":"\n"},"d":true})";
-    EXPECT_EQ(Json::parse("\xEF\xBB\xBF" + text)->dump(), text);
+    EXPECT_EQ(parse_json("\xEF\xBB\xBF" + text)->dump(), text);
 }
 
 TEST(Json, ErrorsNameTheirPlace) {
-    EXPECT_THAT(Json::parse("{\n\"a\": [1,").error().message, HasSubstr("line 2"));
-    EXPECT_THAT(Json::parse(std::string(1000, '[')).error().message, HasSubstr("deep"));
-    const Json document = *Json::parse(R"({"rows":[{"v":"1.0"},{"v":"new"}]})");
+    EXPECT_THAT(parse_json("{\n\"a\": [1,").error().message, HasSubstr("line 2"));
+    EXPECT_THAT(parse_json(std::string(1000, '[')).error().message, HasSubstr("deep"));
+    const Json document = *parse_json(R"({"rows":[{"v":"1.0"},{"v":"new"}]})");
     const JsonField row = JsonField(document)["rows"].items()[1];
     EXPECT_THAT([&] { row["v"].version(); }, ThrowsMessage<InputError>(HasSubstr("rows[1].v: 'new'")));
     EXPECT_THAT([&] { row["w"].string(); }, ThrowsMessage<InputError>(HasSubstr("rows[1].w: is missing")));

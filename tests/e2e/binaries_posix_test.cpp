@@ -19,9 +19,9 @@ TEST(InspectCommand, ListsTheTargetsAndFailsForAGpuWithoutCode) {
     const std::string path = scratch.file("my program", ElfImage{.fatbins = fatbin("sm_80 sm_90a compute_90")}.bytes());
     const ProcessResult fits = run({"inspect", path, "--gpu", "H100", "--json"});
     EXPECT_EQ(fits.code, 0);
-    const Json file = Json::parse(fits.out)->find("files")->get_if<Json::Array>()->at(0);
-    EXPECT_EQ(file.find("sass")->dump(), R"(["sm_80","sm_90a"])");
-    EXPECT_EQ(file.find("ptx")->dump(), R"(["compute_90"])");
+    const Json file = parse_json(fits.out)->at("files").at(0);
+    EXPECT_EQ(file.at("sass").dump(), R"(["sm_80","sm_90a"])");
+    EXPECT_EQ(file.at("ptx").dump(), R"(["compute_90"])");
     const ProcessResult lacks = run({"inspect", path, "--gpu", "sm_75"});
     EXPECT_EQ(lacks.code, 1);
     EXPECT_THAT(lacks.out, HasSubstr("error[binary-lacks-gpu-arch]"));

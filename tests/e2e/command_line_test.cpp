@@ -121,7 +121,7 @@ TEST(CommandLine, AnImpossiblePlanExitsWithOne) {
 TEST(CommandLine, TheReportGoesToTheNamedFile) {
     const Sandbox sandbox;
     EXPECT_TRUE(sandbox.run(pascal_plan({"--json", "-o", sandbox.path("plan.json")})).succeeded());
-    EXPECT_TRUE(Json::parse(sandbox.read("plan.json")));
+    EXPECT_TRUE(parse_json(sandbox.read("plan.json")));
     EXPECT_EQ(sandbox.run(pascal_plan({"-o", sandbox.path("no/such/folder")})).code, 2);
 }
 

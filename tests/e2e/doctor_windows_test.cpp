@@ -65,12 +65,11 @@ protected:
     std::string add_studio(const std::string& version, const std::string& toolset) const {
         const std::string vswhere = "Program Files (x86)/Microsoft Visual Studio/Installer/vswhere.exe";
         place_fake_tool(box.path(vswhere));
-        box.file(vswhere + ".all",
-                 Json(Json::Array{Json::Object{{"installationPath", box.path(studio)},
-                                               {"installationVersion", version},
-                                               {"productId", "Microsoft.VisualStudio.Product.Community"},
-                                               {"displayName", "Visual Studio Community 2022"}}})
-                     .dump(2));
+        box.file(vswhere + ".all", Json(JsonArray{JsonObject{{"installationPath", box.path(studio)},
+                                                             {"installationVersion", version},
+                                                             {"productId", "Microsoft.VisualStudio.Product.Community"},
+                                                             {"displayName", "Visual Studio Community 2022"}}})
+                                       .dump(2));
         box.file(studio + "/VC/Auxiliary/Build/Microsoft.VCToolsVersion.default.txt", toolset + "\r\n");
         box.file(customizations + "/masm.props");
         return parent_path(box.file(studio + "/VC/Tools/MSVC/" + toolset + "/bin/Hostx64/x64/cl.exe"));

@@ -82,7 +82,7 @@ TEST_F(Download, FetchesEachFileOnceAndDescribesTheFolder) {
     const ProcessResult again = user.run(arguments({"--json"}));
     EXPECT_THAT(again.err, HasSubstr("already there"));
     EXPECT_THAT(server.offsets(target), ElementsAre(0));
-    const Json report = *Json::parse(again.out);
+    const Json report = *parse_json(again.out);
     EXPECT_EQ(JsonField(report)["status"].string(), "ok");
     EXPECT_EQ(JsonField(report)["download"]["files"].items().at(0)["name"].string(), name);
 }
@@ -322,7 +322,7 @@ TEST_F(Wheels, AreThoseOfTheTargetWithItsOwnDependencies) {
     }
     const ProcessResult result = download("windows11");
     ASSERT_EQ(result.code, 0) << result.err;
-    const Json report = *Json::parse(result.out);
+    const Json report = *parse_json(result.out);
     const std::string wheels = join(JsonField(report)["download"]["wheels"].strings(), " ");
     EXPECT_THAT(wheels, HasSubstr("cp39-cp39-win_amd64.whl"));
     EXPECT_THAT(wheels, HasSubstr("forwindows"));

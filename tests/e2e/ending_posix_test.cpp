@@ -33,7 +33,7 @@ protected:
 
     static void expect_undecided(const ProcessResult& result) {
         EXPECT_EQ(result.code, 3) << result.problem();
-        const Json report = Json::parse(result.out).value_or(Json());
+        const Json report = parse_json(result.out).value_or(Json());
         EXPECT_EQ(JsonField(report)["status"].text(), "undecided");
         EXPECT_THAT(JsonField(report)["machine"]["unobserved"].json().dump(), HasSubstr("dead-mount"));
     }

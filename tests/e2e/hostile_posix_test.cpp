@@ -39,7 +39,7 @@ protected:
         box.set("PATH", "/usr/local/cuda/bin:/usr/bin");
         EXPECT_EQ(doctor({"--python", "/env"})["toolkits"].items().at(0)["version"].text(), "12.4.131");
         EXPECT_THAT(report.dump(), ::testing::Not(HasSubstr("in time")));
-        EXPECT_TRUE(box.json({"inspect", "/usr/local"}).find("files"));
+        EXPECT_TRUE(box.json({"inspect", "/usr/local"}).contains("files"));
     }
 
     /// The machine that `doctor` reports.

@@ -86,7 +86,7 @@ protected:
 };
 
 TEST_F(Install, RunsThePlanLogsItAndEndsWithVerify) {
-    const Json report = Json::parse(user.run(arguments({"--yes", "--json"})).out).value_or(Json());
+    const Json report = parse_json(user.run(arguments({"--yes", "--json"})).out).value_or(Json());
     const JsonField root(report);
     EXPECT_EQ(root["status"].text(), "ok") << report.dump(1);
     EXPECT_EQ(user.read("notes"), "install;");

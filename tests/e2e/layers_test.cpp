@@ -28,10 +28,11 @@ bool may_include(const std::string& file, std::string_view header) {
         return before(name, "/") == module;
     }
     if (name.starts_with("CLI/") || name.starts_with("nlohmann/")) {
-        return file == (name.starts_with("CLI/") ? "cli/parser.cpp" : "core/json.cpp");
+        return file == (name.starts_with("CLI/") ? "cli/parser.cpp" : "core/json.hpp");
     }
+    const bool is_library = name.starts_with("fmt/") || name.starts_with("mbedtls/") || name == "uchardet.h";
     const bool reaches_the_system =
-        (name.ends_with(".h") && !name.starts_with("fmt/")) || has(words("filesystem fstream iostream csignal"), name);
+        (name.ends_with(".h") && !is_library) || has(words("filesystem fstream iostream csignal"), name);
     return !reaches_the_system || module == "host";
 }
 
@@ -43,7 +44,7 @@ TEST(Layers, TheRuleRefusesEachKindOfBreach) {
     EXPECT_TRUE(may_include("host/host_posix.cpp", "<unistd.h>"));
     EXPECT_FALSE(may_include("detector/detect.cpp", "<unistd.h>"));
     EXPECT_FALSE(may_include("cli/run.cpp", "<CLI/CLI.hpp>"));
-    EXPECT_FALSE(may_include("core/json.hpp", "<nlohmann/json.hpp>"));
+    EXPECT_FALSE(may_include("app/plan.cpp", "<nlohmann/json.hpp>"));
 }
 
 TEST(Layers, IncludesPointOneWay) {

@@ -134,7 +134,7 @@ TEST_F(Update, TeachesPlanEachKindOfRelease) {
 
 TEST_F(Update, CheckOnlyReports) {
     const ProcessResult result = user.run(arguments({"--check", "--json"}));
-    const Json report = *Json::parse(result.out);
+    const Json report = *parse_json(result.out);
     EXPECT_EQ(JsonField(report)["status"].string(), "available");
     EXPECT_THAT(JsonField(report)["changes"].strings(), ::testing::Contains("PyTorch 2.90.0+cu1390"));
     EXPECT_FALSE(user.exists(".local"));

@@ -6,9 +6,9 @@
 #include "cudacheck/binary/gpu_code.hpp"
 #include "cudacheck/binary/loader_cache.hpp"
 #include "cudacheck/binary/pe.hpp"
-#include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/paste/paste.hpp"
+#include "cudacheck/host/decode.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/host/writable_host.hpp"
 #include "cudacheck/model/requirement.hpp"
@@ -152,13 +152,13 @@ void fuzz_table(std::string_view text) { validation::check_shape(with_table(text
 
 /// Keeps the first and last items of each list: a short input is tried many times as often.
 void shorten(Json& value) {
-    if (auto* items = value.get_if<Json::Array>()) {
+    if (auto* items = value.get_ptr<JsonArray*>()) {
         if (items->size() > 2) {
             items->erase(items->begin() + 1, items->end() - 1);
         }
         std::for_each(items->begin(), items->end(), shorten);
-    } else if (auto* members = value.get_if<Json::Object>()) {
-        for (Json::Member& member : *members) {
+    } else if (auto* members = value.get_ptr<JsonObject*>()) {
+        for (JsonObject::value_type& member : *members) {
             shorten(member.second);
         }
     }
@@ -167,7 +167,7 @@ void shorten(Json& value) {
 Seeds table_seeds() {
     Seeds seeds;
     for (const std::string& file : Tables::file_names()) {
-        Json table = *Json::parse(embedded_tables().text(file));
+        Json table = *parse_json(embedded_tables().text(file));
         shorten(table);
         seeds.push_back(file + "\n" + table.dump());
     }

@@ -52,7 +52,7 @@ std::string Scratch::read(const std::string& relative) const {
 Json Sandbox::json(std::vector<std::string> arguments) const {
     arguments.emplace_back("--json");
     const ProcessResult result = run(arguments);
-    const Result<Json> document = Json::parse(result.out);
+    const Result<Json> document = parse_json(result.out);
     EXPECT_TRUE(document) << result.out << result.err;
     return document.value_or(Json());
 }

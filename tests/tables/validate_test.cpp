@@ -32,9 +32,9 @@ TEST(Validate, EveryRowOfTheMatrixHasASourceOrIsMarkedWeak) {
         names.push_back(framework);
     }
     for (const std::string& name : names) {
-        const Json document = *Json::parse(embedded_tables().text(name + ".json"));
+        const Json document = *parse_json(embedded_tables().text(name + ".json"));
         for (const auto& [key, member] : JsonField(document).members()) {
-            if (key == "distributions" || member.json().get_if<Json::Array>() == nullptr) {
+            if (key == "distributions" || !member.json().is_array()) {
                 continue;
             }
             for (const JsonField& row : member.items()) {

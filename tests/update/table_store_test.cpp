@@ -15,7 +15,7 @@ TEST(TableLayout, ARefreshLeavesTheLinesThatItDoesNotChange) {
     for (const char* file : {"toolkits.json", "drivers.json", "cudnn.json", "cudnn-archives.json", "installers.json",
                              "toolkit-archives.json", "repositories.json", "pytorch.json"}) {
         const std::string text = replace_all(embedded_tables().text(file), "\r", "");
-        EXPECT_EQ(laid_out(*Json::parse(text)), text) << file;
+        EXPECT_EQ(laid_out(*parse_json(text)), text) << file;
     }
 }
 

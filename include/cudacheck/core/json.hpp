@@ -4,71 +4,42 @@
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/core/version.hpp"
 
-#include <concepts>
-#include <cstdint>
+#include <nlohmann/json.hpp>
+
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <variant>
-#include <vector>
 
 namespace cudacheck {
 
-/// A JSON value whose objects keep their order. It keeps nlohmann_json, which is slow to compile, in one file.
-class Json {
-public:
-    using Array = std::vector<Json>;
-    using Member = std::pair<std::string, Json>;
-    using Object = std::vector<Member>;
-    enum class Comments { Refuse, Allow };
+/// Objects keep their order.
+using Json = nlohmann::ordered_json;
+using JsonArray = Json::array_t;
+using JsonObject = Json::object_t;
 
-    Json();
-    Json(std::nullptr_t);
-    Json(bool value);
-    template <std::integral T>
-    Json(T value) : value_(static_cast<std::int64_t>(value)) {}
-    Json(double value);
-    Json(const char* value);
-    Json(std::string value);
-    Json(std::string_view value);
-    Json(const Version& value);
-    Json(Array value);
-    Json(Object value);
-    Json(const std::vector<std::string>& values);
-    template <NamedEnum E>
-    Json(E value) : Json(name_of(value)) {}
-    template <typename T>
-    Json(const std::optional<T>& value) : Json(value ? Json(*value) : Json()) {}
-    Json(const Json& other);
-    Json(Json&& other) noexcept;
-    Json& operator=(const Json& other);
-    Json& operator=(Json&& other) noexcept;
-    ~Json();
+enum class JsonComments { Refuse, Allow };
 
-    /// The error names the line and column. A BOM is skipped; nesting deeper than 64 is refused.
-    static Result<Json> parse(std::string_view text, Comments comments = Comments::Refuse);
-    /// One line, or indented by `indent`. Broken UTF-8 is replaced.
-    std::string dump(std::optional<int> indent = std::nullopt) const;
+/// The error names the line and column. A BOM is skipped; nesting deeper than 64 is refused.
+Result<Json> parse_json(std::string_view text, JsonComments comments = JsonComments::Refuse);
 
-    bool is_null() const { return value_.index() == 0; }
-    /// The value if it is a `T`: bool, std::int64_t, double, std::string, Array or Object.
-    template <typename T>
-    const T* get_if() const {
-        return std::get_if<T>(&value_);
-    }
-    template <typename T>
-    T* get_if() {
-        return std::get_if<T>(&value_);
-    }
-    /// The member `key`, if this is an object that has it.
-    const Json* find(std::string_view key) const;
-    /// Adds or replaces a member of an object.
-    void set(std::string_view key, Json value);
-    bool operator==(const Json& other) const;
+/// One line, or indented by `indent`. Broken UTF-8 is replaced.
+std::string dump(const Json& value, std::optional<int> indent = std::nullopt);
 
-private:
-    std::variant<std::nullptr_t, bool, std::int64_t, double, std::string, Array, Object> value_;
-};
+/// The member `key`, if `value` is an object that has it.
+const Json* member_of(const Json& value, std::string_view key);
+
+void to_json(Json& json, const Version& version);
 
 } // namespace cudacheck
+
+template <cudacheck::NamedEnum E>
+struct nlohmann::adl_serializer<E> {
+    static void to_json(cudacheck::Json& json, E value) { json = std::string(cudacheck::name_of(value)); }
+};
+
+template <typename T>
+struct nlohmann::adl_serializer<std::optional<T>> {
+    static void to_json(cudacheck::Json& json, const std::optional<T>& value) {
+        json = value ? cudacheck::Json(*value) : cudacheck::Json();
+    }
+};

@@ -16,6 +16,8 @@ struct Character {
 
 /// The character that `text`, which is not empty, starts with.
 Character first(std::string_view text);
+bool is_valid(std::string_view text);
+
 void append(std::string& text, char32_t code);
 
 } // namespace cudacheck::utf8

@@ -48,22 +48,22 @@ Machine steady_part(Machine machine) {
 template <typename Visit>
 void each_leaf(const Json& node, std::string& place, const Visit& visit) {
     const std::size_t length = place.size();
-    if (const auto* members = node.get_if<Json::Object>()) {
+    if (const auto* members = node.get_ptr<const JsonObject*>()) {
         for (const auto& [key, member] : *members) {
             each_leaf(member, key == "items" ? place : place.append(length > 0 ? "." : "").append(key), visit);
             place.resize(length);
         }
-    } else if (const auto* items = node.get_if<Json::Array>()) {
+    } else if (const auto* items = node.get_ptr<const JsonArray*>()) {
         for (std::size_t index = 0; index < items->size(); ++index) {
             each_leaf((*items)[index], place.append("[").append(std::to_string(index)).append("]"), visit);
             place.resize(length);
         }
-    } else if (const auto* text = node.get_if<std::string>()) {
+    } else if (const auto* text = node.get_ptr<const std::string*>()) {
         visit(place, *text);
-    } else if (const auto* number = node.get_if<std::int64_t>()) {
+    } else if (const auto* number = node.get_ptr<const std::int64_t*>()) {
         visit(place, std::to_string(*number));
     } else {
-        visit(place, node.is_null() ? "none" : *node.get_if<bool>() ? "true" : "false");
+        visit(place, node.is_null() ? "none" : *node.get_ptr<const bool*>() ? "true" : "false");
     }
 }
 

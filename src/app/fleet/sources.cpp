@@ -1,7 +1,7 @@
 #include "app/fleet/parts.hpp"
-#include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/detector/paste/paste.hpp"
+#include "cudacheck/host/decode.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
 

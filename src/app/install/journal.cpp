@@ -25,20 +25,18 @@ constexpr std::array<std::pair<const char*, bool Step::*>, 9> step_marks{
      {"needs_repository", &Step::needs_repository}}};
 
 Json step_json(const Step& step) {
-    Json::Array downloads;
+    JsonArray downloads;
     for (const Download& one : step.downloads) {
-        downloads.emplace_back(Json::Object{
+        downloads.emplace_back(JsonObject{
             {"url", one.url}, {"file", one.file}, {"sha256", one.sha256}, {"md5", one.md5}, {"size", one.size}});
     }
-    Json::Object object{{"title", step.title},    {"commands", step.commands}, {"note", step.note},
-                        {"downloads", downloads}, {"edits", step.edits},       {"undo", step.undo}};
+    JsonObject object{{"title", step.title},    {"commands", step.commands}, {"note", step.note},
+                      {"downloads", downloads}, {"edits", step.edits},       {"undo", step.undo}};
     const Safeguard& guard = step.safeguard;
-    append(object, {{"addresses", step.addresses},
-                    {"was_there", step.was_there},
-                    {"safeguard", Json::Object{{"before", guard.before},
-                                               {"after", guard.after},
-                                               {"put_back", guard.put_back},
-                                               {"program", guard.program}}}});
+    object["addresses"] = step.addresses;
+    object["was_there"] = step.was_there;
+    object["safeguard"] = JsonObject{
+        {"before", guard.before}, {"after", guard.after}, {"put_back", guard.put_back}, {"program", guard.program}};
     for (const auto& [name, mark] : step_marks) {
         object.emplace_back(name, step.*mark);
     }
@@ -135,41 +133,41 @@ Journal read_journal(const JsonField& root) {
 } // namespace
 
 std::string Journal::text() const {
-    Json::Array step_list;
+    JsonArray step_list;
     for (const Step& step : steps) {
         step_list.push_back(step_json(step));
     }
-    Json::Array backup_list;
+    JsonArray backup_list;
     for (const Backup& backup : backups) {
-        backup_list.emplace_back(Json::Object{{"file", backup.edit.file},
-                                              {"copy", backup.edit.before},
-                                              {"root", backup.edit.as_root},
-                                              {"after", backup.edit.after},
-                                              {"added_line", backup.edit.added_line},
-                                              {"step", backup.step}});
+        backup_list.emplace_back(JsonObject{{"file", backup.edit.file},
+                                            {"copy", backup.edit.before},
+                                            {"root", backup.edit.as_root},
+                                            {"after", backup.edit.after},
+                                            {"added_line", backup.edit.added_line},
+                                            {"step", backup.step}});
     }
-    const Json document = Json::Object{{"format", journal_format},
-                                       {"request", request},
-                                       {"machine", machine},
-                                       {"started", started.str()},
-                                       {"folder", folder},
-                                       {"begun", begun},
-                                       {"finished", finished},
-                                       {"set_variables", Json::Array(set_variables.begin(), set_variables.end())},
-                                       {"awaits_reboot", awaits_reboot},
-                                       {"boot", boot},
-                                       {"backups", backup_list},
-                                       {"steps", step_list}};
-    return document.dump(2) + "\n";
+    const Json document = JsonObject{{"format", journal_format},
+                                     {"request", request},
+                                     {"machine", machine},
+                                     {"started", started.str()},
+                                     {"folder", folder},
+                                     {"begun", begun},
+                                     {"finished", finished},
+                                     {"set_variables", JsonArray(set_variables.begin(), set_variables.end())},
+                                     {"awaits_reboot", awaits_reboot},
+                                     {"boot", boot},
+                                     {"backups", backup_list},
+                                     {"steps", step_list}};
+    return dump(document, 2) + "\n";
 }
 
 Result<Journal> Journal::parse(std::string_view text) {
-    const Result<Json> document = Json::parse(text);
+    const Result<Json> document = parse_json(text);
     if (!document) {
         return document.error();
     }
-    const Json* format = document->find("format");
-    const std::int64_t* number = format != nullptr ? format->get_if<std::int64_t>() : nullptr;
+    const Json* format = member_of(*document, "format");
+    const std::int64_t* number = format != nullptr ? format->get_ptr<const std::int64_t*>() : nullptr;
     if (number != nullptr && *number > journal_format) {
         throw InputError(fmt::format("a newer cudacheck left an install unfinished (journal format {}); finish it "
                                      "with that one, or give it up with --restart",

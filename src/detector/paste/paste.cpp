@@ -1,7 +1,7 @@
 #include "cudacheck/detector/paste/paste.hpp"
 
-#include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/text.hpp"
+#include "cudacheck/host/decode.hpp"
 #include "cudacheck/snapshot/secrets.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
 #include "detector/paste/readers.hpp"

@@ -1,5 +1,5 @@
-#include "cudacheck/core/decode.hpp"
 #include "cudacheck/core/text.hpp"
+#include "cudacheck/host/decode.hpp"
 
 #include "cudacheck/core/utf8.hpp"
 #include "detector/paste/tidy_paste.hpp"
@@ -12,60 +12,6 @@ namespace cudacheck {
 namespace {
 
 constexpr char escape = '\x1B';
-
-/// The GBK characters that the tables' Chinese patterns use. No others bear on a diagnosis.
-constexpr auto gbk_words = std::to_array<std::pair<unsigned, char32_t>>(
-    {{0xB0B2, 0x5B89}, {0xB0E6, 0x7248}, {0xB1BE, 0x672C}, {0xB1E6, 0x8FA8}, {0xB1F0, 0x522B}, {0xB2BB, 0x4E0D},
-     {0xB2BF, 0x90E8}, {0xB2E2, 0x6D4B}, {0xB3CC, 0x7A0B}, {0xB3D6, 0x6301}, {0xB4F2, 0x6253}, {0xB5BC, 0x5BFC},
-     {0xB5BD, 0x5230}, {0xB5C4, 0x7684}, {0xB5CD, 0x4F4E}, {0xB6A8, 0x5B9A}, {0xB6AF, 0x52A8}, {0xB7A8, 0x6CD5},
-     {0xB8F6, 0x4E2A}, {0xB9B2, 0x5171}, {0xB9D2, 0x6302}, {0xB9FD, 0x8FC7}, {0xBBF2, 0x6216}, {0xBCD3, 0x52A0},
-     {0xBCE6, 0x517C}, {0xBCEC, 0x68C0}, {0xBCFE, 0x4EF6}, {0xBDD3, 0x63A5}, {0xBEC9, 0x65E7}, {0xBFA8, 0x5361},
-     {0xBFAA, 0x5F00}, {0xBFC9, 0x53EF}, {0xBFE2, 0x5E93}, {0xBFE9, 0x5757}, {0xC1A6, 0x529B}, {0xC1B4, 0x94FE},
-     {0xC1EE, 0x4EE4}, {0xC3BB, 0x6CA1}, {0xC3DF, 0x7720}, {0xC3FC, 0x547D}, {0xC4A3, 0x6A21}, {0xC4BF, 0x76EE},
-     {0xC4C7, 0x90A3}, {0xC4DA, 0x5185}, {0xC5E4, 0x914D}, {0xC6A5, 0x5339}, {0xC6F0, 0x8D77}, {0xC7FD, 0x9A71},
-     {0xC8A8, 0x6743}, {0xC8B1, 0x7F3A}, {0xC8DD, 0x5BB9}, {0xC8EB, 0x5165}, {0xC9D9, 0x5C11}, {0xCAB6, 0x8BC6},
-     {0xCAB9, 0x4F7F}, {0xCAC7, 0x662F}, {0xCBAF, 0x7761}, {0xCBC0, 0x6B7B}, {0xCBE3, 0x7B97}, {0xCCAB, 0x592A},
-     {0xCCAC, 0x6001}, {0xCDE2, 0x5916}, {0xCEAA, 0x4E3A}, {0xCEB4, 0x672A}, {0xCEC4, 0x6587}, {0xCEDE, 0x65E0},
-     {0xCFD4, 0x663E}, {0xCFDE, 0x9650}, {0xCFEC, 0x54CD}, {0xCFED, 0x4EAB}, {0xCFEE, 0x9879}, {0xD0DD, 0x4F11},
-     {0xD0F2, 0x5E8F}, {0xD2BB, 0x4E00}, {0xD3A6, 0x5E94}, {0xD3C3, 0x7528}, {0xD3D0, 0x6709}, {0xD4D8, 0x8F7D},
-     {0xD5D2, 0x627E}, {0xD6A7, 0x652F}, {0xD6B8, 0x6307}, {0xD6C2, 0x81F4}, {0xD7A1, 0x4F4F}, {0xD7B0, 0x88C5}});
-
-/// Bytes that are not UTF-8: a GBK pair, or one byte of a Windows code page.
-utf8::Character legacy_character(std::string_view text) {
-    const unsigned lead = static_cast<unsigned char>(text[0]);
-    const unsigned trail = text.size() > 1 ? static_cast<unsigned char>(text[1]) : 0;
-    if (lead > 0xA0 && trail > 0xA0) {
-        const unsigned pair = (lead << 8U) | trail;
-        if (lead == 0xA3) {
-            return {trail - 0x80, 2};
-        }
-        if (pair == 0xA1A1) {
-            return {' ', 2};
-        }
-        if (pair >= 0xA1AE && pair <= 0xA1B1) {
-            return {'\'', 2};
-        }
-        const auto known =
-            std::find_if(gbk_words.begin(), gbk_words.end(), [&](const auto& word) { return word.first == pair; });
-        return {known == gbk_words.end() ? utf8::replacement : known->second, 2};
-    }
-    if (lead >= 0x91 && lead <= 0x94) {
-        return {'\'', 1};
-    }
-    return {lead == 0xA0 ? U' ' : utf8::replacement, 1};
-}
-
-/// Some GBK pairs are valid UTF-8 by chance, so the choice is made for a whole line.
-bool is_utf8(std::string_view line) {
-    while (!line.empty()) {
-        const std::size_t size = utf8::first(line).size;
-        if (size == 0) {
-            return false;
-        }
-        line.remove_prefix(size);
-    }
-    return true;
-}
 
 /// The ASCII character that a typographic one stands for; 0 for one that is invisible.
 char32_t plain(char32_t code) {
@@ -96,11 +42,9 @@ char32_t plain(char32_t code) {
 }
 
 void append_plain_characters(std::string& out, std::string_view line) {
-    const bool unicode = is_utf8(line);
     while (!line.empty()) {
-        const bool ascii = static_cast<unsigned char>(line.front()) < 0x80;
-        const utf8::Character character = unicode || ascii ? utf8::first(line) : legacy_character(line);
-        line.remove_prefix(character.size);
+        const utf8::Character character = utf8::first(line);
+        line.remove_prefix(std::max<std::size_t>(character.size, 1));
         if (const char32_t code = plain(character.code); code != 0) {
             utf8::append(out, code);
         }

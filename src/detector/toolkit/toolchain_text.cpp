@@ -72,11 +72,11 @@ std::optional<Version> parse_nvcc_version(std::string_view text) {
 }
 
 std::optional<Version> parse_version_json(std::string_view text) {
-    const auto document = Json::parse(text);
+    const auto document = parse_json(text);
     for (const std::string_view component : {"cuda_nvcc", "cuda"}) {
-        const Json* entry = document ? document->find(component) : nullptr;
-        const Json* version = entry != nullptr ? entry->find("version") : nullptr;
-        if (const auto* written = version != nullptr ? version->get_if<std::string>() : nullptr) {
+        const Json* entry = document ? member_of(*document, component) : nullptr;
+        const Json* version = entry != nullptr ? member_of(*entry, "version") : nullptr;
+        if (const auto* written = version != nullptr ? version->get_ptr<const std::string*>() : nullptr) {
             return Version::parse_leading(*written);
         }
     }

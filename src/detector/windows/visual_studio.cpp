@@ -13,8 +13,8 @@ namespace cudacheck::windows {
 namespace {
 
 std::string member_text(const Json& object, std::string_view key) {
-    const Json* member = object.find(key);
-    const std::string* text = member != nullptr ? member->get_if<std::string>() : nullptr;
+    const Json* member = member_of(object, key);
+    const std::string* text = member != nullptr ? member->get_ptr<const std::string*>() : nullptr;
     return text != nullptr ? *text : "";
 }
 
@@ -32,8 +32,8 @@ Result<std::vector<VisualStudio>> ask_vswhere(const ProbeInput& input, const std
     if (!answer.succeeded()) {
         return Error{"vswhere " + answer.problem()};
     }
-    const Result<Json> document = Json::parse(answer.out);
-    const Json::Array* instances = document ? document->get_if<Json::Array>() : nullptr;
+    const Result<Json> document = parse_json(answer.out);
+    const JsonArray* instances = document ? document->get_ptr<const JsonArray*>() : nullptr;
     if (instances == nullptr) {
         return Error{"vswhere printed no list"};
     }

@@ -14,8 +14,8 @@ namespace {
 using Backend = InstalledFramework::Backend;
 
 std::size_t matches(const char* pattern, std::string_view text, std::size_t limit = 10) {
-    const Json written = Json::Array{pattern};
-    const Json groups = Json::Object{{"tool", Json::Array{"nvcc", "ptxas"}}};
+    const Json written = JsonArray{pattern};
+    const Json groups = JsonObject{{"tool", JsonArray{"nvcc", "ptxas"}}};
     std::size_t count = 0;
     for (const TextPattern& parsed : parse_patterns(JsonField(written), JsonField(groups))) {
         count += paste::PatternSet({&parsed}).find(text, limit).front().size();

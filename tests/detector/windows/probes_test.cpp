@@ -50,10 +50,10 @@ protected:
     }
 
     static Json instance(const std::string& product, const std::string& path) {
-        return Json::Object{{"installationPath", path},
-                            {"installationVersion", "17.14.36015.10"},
-                            {"productId", "Microsoft.VisualStudio.Product." + product},
-                            {"displayName", "Visual Studio 生成工具 2022"}};
+        return JsonObject{{"installationPath", path},
+                          {"installationVersion", "17.14.36015.10"},
+                          {"productId", "Microsoft.VisualStudio.Product." + product},
+                          {"displayName", "Visual Studio 生成工具 2022"}};
     }
 
     void add_toolset(const std::string& version) {
@@ -141,8 +141,7 @@ TEST_F(WindowsProbes, NvidiaSmiIsFoundInTheOldNvsmiFolder) {
 }
 
 TEST_F(WindowsProbes, VswhereGivesEachStudioWithItsToolsetsAndIntegrations) {
-    host.program(vswhere,
-                 Json(Json::Array{instance("Ssms", R"(C:\Ssms)"), instance("BuildTools", build_tools)}).dump());
+    host.program(vswhere, Json(JsonArray{instance("Ssms", R"(C:\Ssms)"), instance("BuildTools", build_tools)}).dump());
     add_toolset("14.39.33519");
     add_toolset("14.44.35207");
     host.folder(build_tools + R"(\VC\Tools\MSVC\14.42.34433\lib)");

@@ -1,4 +1,4 @@
-#include "cudacheck/core/decode.hpp"
+#include "cudacheck/host/decode.hpp"
 
 #include <gtest/gtest.h>
 
