@@ -2,6 +2,7 @@
 
 #include "cudacheck/app/machine_source.hpp"
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -60,7 +61,7 @@ const ToolkitSeries& series_named(std::string_view text, const Tables& tables) {
 }
 
 FrameworkSpec spec_named(std::string_view text, const Tables& tables) {
-    FrameworkSpec spec = FrameworkSpec::parse(text);
+    FrameworkSpec spec = FrameworkSpec::parse(text, catalog_of(tables).frameworks);
     const std::vector<FrameworkBuild>& builds = framework_table(tables, spec.framework).builds;
     if (!any_of(builds, [&](const FrameworkBuild& build) { return spec.constraint.allows(build.version); })) {
         throw InputError(fmt::format("the tables know no release {}; they run from {} to {}", spec.str(),

@@ -78,9 +78,9 @@ void mention_broken_frameworks(Plan& plan, const Context& context) {
         return;
     }
     for (const InstalledFramework& installed : after.frameworks) {
-        const Framework framework = installed.framework;
+        const Framework& framework = installed.framework;
         // As for `doctor`, only PyTorch's CPU build is taken for a mistake.
-        if ((installed.lacks_cuda() && framework != Framework::Pytorch) ||
+        if ((installed.lacks_cuda() && !framework.is_pytorch()) ||
             any_of(selection.frameworks,
                    [&](const FrameworkChoice& choice) { return choice.framework == framework; })) {
             continue;
@@ -94,7 +94,7 @@ void mention_broken_frameworks(Plan& plan, const Context& context) {
             plan.solution.reasons.insert(
                 plan.solution.reasons.begin(),
                 fmt::format("This plan does not mend the installed {}: {} [{}]. Add --framework {} for one that does.",
-                            title_of(framework), fault->summary, name_of(fault->id), name_of(framework)));
+                            framework.title(), fault->summary, name_of(fault->id), framework.name()));
         }
     }
 }

@@ -3,6 +3,7 @@
 #include "app/fixes.hpp"
 #include "cudacheck/detector/unanswered_files.hpp"
 #include "cudacheck/matrix/solver/solver.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/frameworks.hpp"
 
 namespace cudacheck {
@@ -94,13 +95,14 @@ Diagnosis preflight(const Context& context, const PreflightInput& input) {
 }
 
 std::string matching_torch_index(const Context& context, const Machine& machine) {
-    const Request request{.needs = {.frameworks = {{Framework::Pytorch}}}, .driver = Request::DriverPolicy::Keep};
+    const Request request{.needs = {.frameworks = {{pytorch_of(context.tables)}}},
+                          .driver = Request::DriverPolicy::Keep};
     const auto selection = solve(machine, request, context.tables, context.host.today()).selection;
     if (!selection || machine.gpus.items.empty()) {
         return "";
     }
     const FrameworkChoice& torch = selection->frameworks.front();
-    for (const FrameworkBuild& build : framework_table(context.tables, Framework::Pytorch).builds) {
+    for (const FrameworkBuild& build : framework_table(context.tables, pytorch_of(context.tables)).builds) {
         if (build.build == torch.build && !build.index.empty()) {
             return build.index;
         }

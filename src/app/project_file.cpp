@@ -4,6 +4,7 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/decode.hpp"
 #include "cudacheck/host/terminal.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -83,17 +84,20 @@ std::string python_path(const Host& host, const std::string& folder, const std::
     reject_name("key", key, {"require", "framework", "ignore", "target", "python", "quick", "strict", "format"});
 }
 
-void read_member(const Host& host, std::string_view key, const JsonField& field, const std::string& folder,
+void read_member(const Context& context, std::string_view key, const JsonField& field, const std::string& folder,
                  PreflightInput& input) {
+    const std::vector<Framework>& known = catalog_of(context.tables).frameworks;
+    const Host& host = context.host;
     MachineSource& source = input.source;
     FoundSettings& found = input.found;
     const bool was_named = found.file.empty();
     if (key == "require") {
-        for_each_text(field,
-                      [&](const std::string& text) { input.gate.requirements.push_back(Requirement::parse(text)); });
+        for_each_text(field, [&](const std::string& text) {
+            input.gate.requirements.push_back(Requirement::parse(text, known));
+        });
     } else if (key == "framework" || key == "frameworks") {
         for_each_text(field, [&](const std::string& text) {
-            input.gate.requirements.push_back(Requirement::parse(FrameworkSpec::parse(text).str()));
+            input.gate.requirements.push_back(Requirement::parse(FrameworkSpec::parse(text, known).str(), known));
         });
     } else if (key == "ignore") {
         for_each_text(field, [&](const std::string& text) {
@@ -117,7 +121,8 @@ void read_member(const Host& host, std::string_view key, const JsonField& field,
     }
 }
 
-void read_project_file(const Host& host, std::string_view bytes, const std::string& folder, PreflightInput& input) {
+void read_project_file(const Context& context, std::string_view bytes, const std::string& folder,
+                       PreflightInput& input) {
     const Result<Json> document = parse_json(decode_text(bytes), JsonComments::Allow);
     if (!document || !document->is_object()) {
         throw InputError(document ? R"(expected an object such as {"require": ["gpus>=1"]})"
@@ -130,13 +135,14 @@ void read_project_file(const Host& host, std::string_view bytes, const std::stri
         }
     }
     for (const auto& [key, field] : root.members()) {
-        read_member(host, key, field, folder, input);
+        read_member(context, key, field, folder, input);
     }
 }
 
 } // namespace
 
-void add_project_file(const Host& host, const std::string& path, PreflightInput& input) {
+void add_project_file(const Context& context, const std::string& path, PreflightInput& input) {
+    const Host& host = context.host;
     const std::string file = path.empty() ? nearest_project_file(host) : path;
     if (file.empty()) {
         return;
@@ -148,7 +154,7 @@ void add_project_file(const Host& host, const std::string& path, PreflightInput&
         throw InputError("cannot read " + bytes.error().message);
     }
     try {
-        read_project_file(host, *bytes, parent_path(join_path(host.identity().working_folder, file)), input);
+        read_project_file(context, *bytes, parent_path(join_path(host.identity().working_folder, file)), input);
     } catch (const InputError& error) {
         throw InputError(file + ": " + error.what());
     }

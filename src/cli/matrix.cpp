@@ -31,7 +31,7 @@ Subcommand matrix_command() {
                         {.name = "--framework",
                          .value = "SPEC",
                          .help = "a framework, such as pytorch or pytorch==2.4",
-                         .suggestions = names_of<Framework>()},
+                         .suggestions = framework_option().suggestions},
                         {.name = "--platform",
                          .value = "PLATFORM",
                          .help = join_prose(platform_names(), "or") + "; this machine's by default",

@@ -11,7 +11,7 @@ Exit run_preflight(const Invocation& invocation) {
     PreflightInput input{
         source_of(invocation), {requirements_of(invocation), ignored_of(invocation)}, arguments.has("--strict")};
     input.on_notice = tell_user;
-    add_project_file(invocation.context.host, arguments.value("--config"), input);
+    add_project_file(invocation.context, arguments.value("--config"), input);
     return report_diagnosis(preflight(invocation.context, input), invocation, input.strict);
 }
 

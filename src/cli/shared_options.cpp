@@ -1,17 +1,19 @@
 #include "cli/shared_options.hpp"
 
 #include "cudacheck/host/terminal.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <fmt/core.h>
 
 namespace cudacheck::cli {
 
 Option framework_option() {
+    static const std::vector<std::string> names = names_of(catalog_of(Tables()).frameworks);
     return {.name = "--framework",
             .value = "SPEC",
             .help = "a framework that you need, such as pytorch, pytorch==2.4 or 'jax>=0.5'",
             .repeats = true,
-            .suggestions = names_of<Framework>()};
+            .suggestions = names};
 }
 
 Option require_option() {
@@ -54,7 +56,7 @@ Needs needs_of(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
     Needs needs{.toolkit = arguments.has("--toolkit"), .cudnn = arguments.has("--cudnn")};
     for (const std::string& text : arguments.values("--framework")) {
-        add_need(needs, FrameworkSpec::parse(text));
+        add_need(needs, FrameworkSpec::parse(text, catalog_of(invocation.context.tables).frameworks));
     }
     refuse_lost_comparison(invocation, "--framework", false);
     return needs;
@@ -96,12 +98,13 @@ std::vector<FindingId> ignored_of(const Invocation& invocation) {
 }
 
 std::vector<Requirement> requirements_of(const Invocation& invocation) {
+    const std::vector<Framework>& known = catalog_of(invocation.context.tables).frameworks;
     std::vector<Requirement> requirements;
     for (const std::string& text : invocation.arguments.values("--require")) {
-        requirements.push_back(Requirement::parse(text));
+        requirements.push_back(Requirement::parse(text, known));
     }
     for (const FrameworkSpec& spec : needs_of(invocation).frameworks) {
-        requirements.push_back(Requirement::parse(spec.str()));
+        requirements.push_back(Requirement::parse(spec.str(), known));
     }
     refuse_lost_comparison(invocation, "--require", true);
     refuse_lost_comparison(invocation, "--framework", true);

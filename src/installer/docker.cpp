@@ -85,21 +85,8 @@ Step write_image_step(const std::string& text) {
 }
 
 /// Python that runs a kernel where one line can, and else imports the framework.
-std::string trial_of(Framework framework) {
-    switch (framework) {
-    case Framework::Pytorch:
-        return R"(import torch; print(torch.ones(2, device="cuda") + 1))";
-    case Framework::Jax:
-        return R"(import jax; print(jax.device_put(1.0, jax.devices("cuda")[0]) + 1))";
-    case Framework::Tensorflow:
-        return R"(import tensorflow as tf; assert tf.config.list_physical_devices("GPU"), "no GPU"; print(tf.ones(2) + 1))";
-    case Framework::Cupy:
-        return "import cupy; print(cupy.ones(2) + 1)";
-    case Framework::Paddle:
-        return R"(import paddle; paddle.set_device("gpu"); print(paddle.ones([2]) + 1))";
-    default:
-        return "import " + module_of(framework);
-    }
+std::string trial_of(const Framework& framework) {
+    return framework.row().quick_test.empty() ? "import " + framework.row().module : framework.row().quick_test;
 }
 
 Step build_step(const Selection& selection, const InstallSite& site) {

@@ -47,7 +47,7 @@ std::vector<std::string> needs_as_flags(const Selection& selection, const Instal
         flags.emplace_back("--toolkit");
     }
     for (const FrameworkChoice& choice : selection.frameworks) {
-        append(flags, {"--framework", std::string(name_of(choice.framework))});
+        append(flags, {"--framework", choice.framework.name()});
     }
     const std::string python = places::python_target(selection, site).executable;
     if (!selection.frameworks.empty() && python != "python") {

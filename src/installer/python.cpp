@@ -53,12 +53,17 @@ Words removals(const FrameworkChoice& choice, const InstallSite& site) {
     };
     if (!installed->version) {
         add_once(names, choice.packages.front().name);
-        for (const std::string& name : framework_table(site.tables, choice.framework).distributions) {
-            add_if_unseen(name);
+        for (const FrameworkRow::Distribution& distribution : choice.framework.row().distributions) {
+            if (!distribution.conda_only && !distribution.is_pattern()) {
+                add_if_unseen(distribution.name);
+            }
+        }
+        for (const FrameworkBuild& build : framework_table(site.tables, choice.framework).builds) {
+            add_if_unseen(build.package.name);
         }
     }
     // An extension's companions are PyTorch's, and go or stay with that build.
-    if (!extends_pytorch(choice.framework)) {
+    if (!choice.framework.extends_pytorch()) {
         for (const Dependency& package : choice.packages) {
             add_if_unseen(package.name);
         }
@@ -69,19 +74,19 @@ Words removals(const FrameworkChoice& choice, const InstallSite& site) {
 PackageChange change_for(const FrameworkChoice& choice, const Selection& selection, const InstallSite& site) {
     const InstallOptions& options = site.options;
     const std::string build = choice.build.empty() ? "" : fmt::format(" ({})", choice.build);
-    PackageChange change{.title = fmt::format("{} {}{}", title_of(choice.framework), choice.version.str(), build),
-                         .label = fmt::format("{}-{}", name_of(choice.framework), choice.build),
+    PackageChange change{.title = fmt::format("{} {}{}", choice.framework.title(), choice.version.str(), build),
+                         .label = fmt::format("{}-{}", choice.framework.name(), choice.build),
                          .remove = removals(choice, site),
                          .install = requirements(choice.packages),
                          .index = chosen_index(choice.index, options),
                          .index_is_partial = choice.index_is_partial};
-    if (choice.framework == Framework::Pytorch && choice.index.empty() && !options.torch_index.empty()) {
+    if (choice.framework.is_pytorch() && choice.index.empty() && !options.torch_index.empty()) {
         change.index = torch_index(choice.build, options);
     }
-    change.modules = {module_of(choice.framework)};
+    change.modules = {choice.framework.row().module};
     for (const Dependency& package : choice.packages) {
         // PyTorch's companions are imported by their own names.
-        if (choice.framework == Framework::Pytorch) {
+        if (choice.framework.is_pytorch()) {
             add_once(change.modules, package.name);
         }
     }
@@ -119,8 +124,7 @@ std::vector<Variable> build_variables(const FrameworkChoice& choice, const Selec
 }
 
 bool comes_as_wheels(const FrameworkChoice& choice, const Packages& packages, const Tables& tables) {
-    // TensorRT's packages are set-up scripts, which fetch the rest when they run.
-    return !choice.installed && choice.framework != Framework::Tensorrt && !packages.in_project() &&
+    return !choice.installed && !choice.framework.has(Trait::NoWheels) && !packages.in_project() &&
            !runs_setup_script(choice, tables);
 }
 
@@ -141,10 +145,6 @@ WheelSet wheels_for(const Selection& selection, const InstallSite& site) {
 
 std::string new_environment(const Selection& selection, const InstallSite& site) {
     return selection.method == Method::Docker ? "" : places::python_target(selection, site).folder;
-}
-
-std::string module_of(Framework framework) {
-    return framework == Framework::Pytorch ? "torch" : replace_all(name_of(framework), "-", "_");
 }
 
 Steps python_steps(const Selection& selection, const InstallSite& site) {
@@ -184,7 +184,7 @@ Steps change_packages_steps(const remedy::ChangePackages& change, const InstallS
     if (!install.empty()) {
         made.label = change.install.front().name + (change.index.empty() ? "" : "-" + file_name(change.index));
         for (const InstalledFramework& installed : site.machine.frameworks) {
-            made.modules.push_back(module_of(installed.framework));
+            made.modules.push_back(installed.framework.row().module);
         }
     }
     append(steps, Packages(target, selection.installer, site).steps({made}));

@@ -9,7 +9,4 @@ Steps python_environment_steps(const places::PythonTarget& target, const Selecti
 
 Steps change_packages_steps(const remedy::ChangePackages& change, const InstallSite& site);
 
-/// What Python code imports it as.
-std::string module_of(Framework framework);
-
 } // namespace cudacheck

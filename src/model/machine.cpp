@@ -28,8 +28,12 @@ const Compiler* Machine::default_compiler() const {
     return find_first(compilers, [](const Compiler& compiler) { return compiler.is_default; });
 }
 
-const InstalledFramework* Machine::find(Framework framework) const {
+const InstalledFramework* Machine::find(const Framework& framework) const {
     return find_first(frameworks, [&](const InstalledFramework& found) { return found.framework == framework; });
+}
+
+const InstalledFramework* Machine::pytorch() const {
+    return find_first(frameworks, [](const InstalledFramework& one) { return one.framework.is_pytorch(); });
 }
 
 const Package* Machine::package(std::string_view name) const { return find_named(packages, name); }

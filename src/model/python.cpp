@@ -13,16 +13,9 @@ bool is_name_list(std::string_view text) {
 
 } // namespace
 
-std::string_view title_of(Framework framework) {
-    constexpr auto titles = spelled("PyTorch", "TensorFlow", "JAX", "ONNX Runtime", "CuPy", "TensorRT", "Paddle",
-                                    "vLLM", "flash-attn", "xformers", "bitsandbytes");
-    static_assert(titles.size() == spellings(Framework{}).size());
-    return titles[static_cast<std::size_t>(framework)];
-}
-
-bool extends_pytorch(Framework framework) {
-    return framework == Framework::Vllm || framework == Framework::FlashAttn || framework == Framework::Xformers ||
-           framework == Framework::Bitsandbytes;
+bool is_package_name(std::string_view name) {
+    return !name.empty() && name.front() != '-' &&
+           name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") == name.npos;
 }
 
 std::string normal_package_name(std::string_view name) {

@@ -87,15 +87,15 @@ bool read_value(Requirement& requirement, std::string_view text) {
     return true;
 }
 
-Requirement framework_requirement(const std::string& text, std::string_view name) {
+Requirement framework_requirement(const std::string& text, std::string_view name, const std::vector<Framework>& known) {
     try {
-        FrameworkSpec::parse(name);
+        FrameworkSpec::parse(name, known);
     } catch (const InputError&) {
         std::vector<std::string> valid(names.begin(), names.end());
-        append(valid, names_of<Framework>());
+        append(valid, names_of(known));
         reject_name("requirement", name, valid);
     }
-    const FrameworkSpec spec = FrameworkSpec::parse(text);
+    const FrameworkSpec spec = FrameworkSpec::parse(text, known);
     return {
         .subject = Subject::Framework, .framework = spec.framework, .versions = spec.constraint, .text = spec.str()};
 }
@@ -111,7 +111,7 @@ void add_need(Needs& needs, const FrameworkSpec& spec) {
     }
 }
 
-Requirement Requirement::parse(std::string_view text) {
+Requirement Requirement::parse(std::string_view text, const std::vector<Framework>& known) {
     text = trim(text);
     const std::size_t end = std::min(text.find_first_of("=<>!~: \t"), text.size());
     const std::string name = replace_all(lowercase(text.substr(0, end)), "_", "-");
@@ -121,7 +121,7 @@ Requirement Requirement::parse(std::string_view text) {
     }
     const auto index = static_cast<std::size_t>(std::find(names.begin(), names.end(), name) - names.begin());
     if (index == names.size()) {
-        return framework_requirement(std::string(text), name);
+        return framework_requirement(std::string(text), name, known);
     }
     Requirement requirement{.subject = static_cast<Subject>(index), .text = replace_all(written, ":", ">=")};
     const std::string value = lowercase(written.substr(name.size()));

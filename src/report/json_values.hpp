@@ -1,8 +1,15 @@
 #pragma once
 
 #include "cudacheck/core/json.hpp"
+#include "cudacheck/model/framework.hpp"
 
 #include <string>
+
+namespace cudacheck {
+
+inline void to_json(Json& json, const Framework& framework) { json = framework.name(); }
+
+} // namespace cudacheck
 
 namespace cudacheck::json_values {
 

@@ -19,7 +19,7 @@ std::string heading_of(const LoadedLibrary& library) {
 
 } // namespace
 
-std::vector<std::string> library_lines(const Loading& loading, Framework framework) {
+std::vector<std::string> library_lines(const Loading& loading, const Framework& framework) {
     std::vector<std::string> result;
     const auto* loads = find_first(loading.frameworks, [&](const auto& one) { return one.framework == framework; });
     for (const LoadedLibrary& library : loads != nullptr ? loads->libraries : std::vector<LoadedLibrary>()) {

@@ -102,7 +102,7 @@ void write_releases(MatrixSheet& sheet, const std::vector<NewestRelease>& releas
     sheet.gap();
     sheet.title(fmt::format("{} ({})", heading, platform_name(sheet.platform())));
     for (const NewestRelease& release : releases) {
-        sheet.fact(title_of(release.framework), describe(sheet, release));
+        sheet.fact(release.framework.title(), describe(sheet, release));
     }
 }
 
@@ -206,7 +206,7 @@ Cells build_row(MatrixSheet& sheet, const BuildSupport& support) {
     return {build.version.str(),
             sheet.marked(build.build, build.weak),
             build.cuda.size() == 1 ? build.cuda.str() + ".x" : build.cuda.str(),
-            extends_pytorch(build.framework) ? range_of(build.torch) : cudnn,
+            build.framework.extends_pytorch() ? range_of(build.torch) : cudnn,
             span(support.minimum_driver ? support.minimum_driver->prefix(1).str() : "", ""),
             capability_span(support.architectures),
             range_of(build.python),
@@ -232,15 +232,15 @@ std::vector<BuildSupport> shortlist(std::vector<BuildSupport> builds) {
 }
 
 void write(MatrixSheet& sheet, const FrameworkSupport& support) {
-    const Framework framework = support.spec.framework;
-    sheet.title(fmt::format("{} ({})", title_of(framework), platform_name(sheet.platform())));
+    const Framework& framework = support.spec.framework;
+    sheet.title(fmt::format("{} ({})", framework.title(), platform_name(sheet.platform())));
     if (support.builds.empty()) {
         sheet.footnote("No CUDA build of " + support.spec.str() + " is known for this platform.");
         return;
     }
     const std::vector<BuildSupport> shown = sheet.verbose() ? support.builds : shortlist(support.builds);
-    std::vector<Cells> rows{
-        {"Release", "Build", "CUDA", extends_pytorch(framework) ? "PyTorch" : "cuDNN", "Driver", "GPUs", "Python", ""}};
+    std::vector<Cells> rows{{"Release", "Build", "CUDA", framework.extends_pytorch() ? "PyTorch" : "cuDNN", "Driver",
+                             "GPUs", "Python", ""}};
     for (const BuildSupport& one : shown) {
         rows.push_back(build_row(sheet, one));
     }

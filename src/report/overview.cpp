@@ -161,7 +161,7 @@ Rows toolkit_rows(const Machine& machine) {
     const auto* self_sufficient = find_first(machine.frameworks, [](const auto& f) { return f.has_own_cuda.is(true); });
     const std::string none = self_sufficient == nullptr ? "none"
                                                         : fmt::format("none; {} brings its own CUDA libraries",
-                                                                      title_of(self_sufficient->framework));
+                                                                      self_sufficient->framework.title());
     return rows.empty() ? Rows{empty_row("Toolkit", machine.toolkits, none)} : rows;
 }
 
@@ -229,8 +229,7 @@ OverviewRow python_row(const Machine& machine) {
 }
 
 OverviewRow framework_row(const InstalledFramework& installed, const Loading& loading) {
-    using Backend = InstalledFramework::Backend;
-    OverviewRow row{State::Good, std::string(title_of(installed.framework)), version_or(installed.version)};
+    OverviewRow row{State::Good, installed.framework.title(), version_or(installed.version)};
     if (installed.lacks_cuda()) {
         row.state = State::Absent;
         row.text += installed.backend == Backend::Cpu ? ", CPU only" : ", not built for CUDA";

@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
+#include "report/json_values.hpp"
 
 #include <fmt/core.h>
 
@@ -114,7 +115,7 @@ void write_selection(Page& page, const Selection& selection) {
         row("cuDNN", action(selection.cudnn->installed), selection.cudnn->version.str());
     }
     for (const FrameworkChoice& choice : selection.frameworks) {
-        row(title_of(choice.framework), action(choice.installed),
+        row(choice.framework.title(), action(choice.installed),
             choice.version.str() + (choice.build.empty() ? "" : " (" + choice.build + ")"));
     }
 }

@@ -86,7 +86,7 @@ std::string machine_metrics(const Machine& machine) {
     }
     Gauge frameworks("framework_info", "Each framework, and the CUDA that it was built with.");
     for (const InstalledFramework& installed : machine.frameworks) {
-        frameworks[{{"name", std::string(name_of(installed.framework))},
+        frameworks[{{"name", installed.framework.name()},
                     {"version", version_label(installed.version)},
                     {"cuda", version_label(installed.cuda)}}] = 1;
     }

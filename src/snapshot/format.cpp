@@ -4,6 +4,7 @@
 #include "cudacheck/model/variables.hpp"
 #include "cudacheck/snapshot/secrets.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "snapshot/fields.hpp"
 #include "snapshot/texts.hpp"
 
@@ -28,8 +29,8 @@ constexpr bool is_a<Template<Arguments...>, Template> = true;
 template <typename T>
 concept Spelled = std::same_as<T, Version> || std::same_as<T, ComputeCapability>;
 template <typename T>
-concept Scalar =
-    std::integral<T> || NamedEnum<T> || Spelled<T> || std::same_as<T, GpuTarget> || std::same_as<T, Constraint>;
+concept Scalar = std::integral<T> || NamedEnum<T> || Spelled<T> || std::same_as<T, GpuTarget> ||
+                 std::same_as<T, Constraint> || std::same_as<T, Framework>;
 
 template <typename T, typename Visit>
 void each_field(T& value, const Visit& visit) {
@@ -81,6 +82,8 @@ Json written(const T& value) {
         return value.str();
     } else if constexpr (std::same_as<T, Constraint>) {
         return value.pep440_str();
+    } else if constexpr (std::same_as<T, Framework>) {
+        return value.name();
     } else if constexpr (std::same_as<T, GpuTarget>) {
         return value.sass_name();
     } else if constexpr (Scalar<T>) {
@@ -142,6 +145,12 @@ T read_scalar(const JsonField& field) {
         return static_cast<T>(field.integer());
     } else if constexpr (NamedEnum<T>) {
         return field.named<T>();
+    } else if constexpr (std::same_as<T, Framework>) {
+        constexpr std::size_t longest_name = 64;
+        if (!is_package_name(field.string()) || field.string().size() > longest_name) {
+            field.fail(fmt::format("'{}' is not a name", printable(field.string().substr(0, 60))));
+        }
+        return Framework::unknown(field.string());
     } else {
         auto value = T::parse(field.string());
         if constexpr (std::same_as<T, Constraint>) {
@@ -233,7 +242,7 @@ void read_as_series(Dependency& dependency) {
     }
 }
 
-Machine read_document(const Json& document) {
+Machine read_document(const Json& document, const FrameworkCatalog& catalog) {
     if (const Json* kind = member_of(document, "kind"); kind == nullptr || *kind != Json(snapshot::kind)) {
         throw InputError("this JSON is not a snapshot, which `cudacheck snapshot` writes");
     }
@@ -248,6 +257,12 @@ Machine read_document(const Json& document) {
     Machine machine;
     read(root["machine"], "machine", machine);
     machine.source = Machine::Source::Snapshot;
+    for (InstalledFramework& installed : machine.frameworks.items) {
+        installed.framework = catalog.named(installed.framework.name());
+    }
+    for (FrameworkLibraries& loaded : machine.loading.frameworks) {
+        loaded.framework = catalog.named(loaded.framework.name());
+    }
     std::erase_if(machine.variables.items, [](const Variable& variable) { return !is_cuda_variable(variable.name); });
     if (!root["pep440"].flag()) {
         snapshot::each_dependency(machine, read_as_series);
@@ -279,13 +294,13 @@ Json snapshot_json(const Machine& machine, Date taken) {
                       {"taken", taken.str()},   {"pep440", true},   {"machine", facts_json(machine)}};
 }
 
-Result<Machine> parse_snapshot(std::string_view json) {
+Result<Machine> parse_snapshot(std::string_view json, const Tables& tables) {
     const Result<Json> document = parse_json(json);
     if (!document) {
         return document.error();
     }
     try {
-        return read_document(*document);
+        return read_document(*document, catalog_of(tables));
     } catch (const InputError& error) {
         return Error{error.what()};
     }

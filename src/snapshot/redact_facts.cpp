@@ -3,7 +3,8 @@
 #include "cudacheck/model/variables.hpp"
 #include "cudacheck/snapshot/redactor.hpp"
 #include "cudacheck/snapshot/secrets.hpp"
-#include "detector/python/package_list.hpp"
+
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "snapshot/texts.hpp"
 
 #include <utility>
@@ -52,7 +53,7 @@ std::string Redactor::package(const std::string& name) {
     if (name.empty() || name.starts_with(redacted::plain_opening) || vocabulary_.is_package(name)) {
         return name;
     }
-    if (bears_on_cuda(name)) {
+    if (catalog_.bears_on_cuda(name)) {
         return tag(name);
     }
     whole_names_.insert(name);

@@ -2,6 +2,7 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/model/redacted.hpp"
 #include "cudacheck/snapshot/redactor.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "snapshot/texts.hpp"
 
 #include <fmt/core.h>
@@ -55,7 +56,7 @@ struct Redactor::Token {
 };
 
 Redactor::Redactor(const Machine& machine, const Host& host, const Tables& tables)
-    : vocabulary_(tables), windows_(machine.system.is_windows()) {
+    : catalog_(catalog_of(tables)), vocabulary_(tables), windows_(machine.system.is_windows()) {
     const std::string home = normal_path(machine.system.user.home);
     const std::string_view names = std::string_view(home).substr(windows_ && home.size() > 2 ? 2 : 0);
     // A home such as `/` or `/opt/conda` says nothing, and holds what is not the user's. Nor is root's home

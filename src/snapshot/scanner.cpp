@@ -136,8 +136,8 @@ void SnapshotScanner::close(const std::string& label, Channel& channel) {
     }
     // An assignment would keep the buffer of every label.
     const Channel closed = std::exchange(channel, {.gave_any = true});
-    Result<Machine> machine =
-        closed.document.size() > largest_snapshot ? Error{"too large for a snapshot"} : parse_snapshot(closed.document);
+    Result<Machine> machine = closed.document.size() > largest_snapshot ? Error{"too large for a snapshot"}
+                                                                        : parse_snapshot(closed.document, tables_);
     if (!machine && !names_kind(closed.document)) {
         machine = Error{machine.error().message, Error::Kind::NotFound};
     }
@@ -158,7 +158,7 @@ void refuse_broken_json(std::string_view bytes, const std::string& name) {
     }
 }
 
-std::optional<EmbeddedSnapshot> snapshot_in(std::string_view bytes, const std::string& name) {
+std::optional<EmbeddedSnapshot> snapshot_in(std::string_view bytes, const std::string& name, const Tables& tables) {
     const std::string text = decode_text(bytes);
     std::optional<Machine> only;
     std::string other_text;
@@ -174,7 +174,7 @@ std::optional<EmbeddedSnapshot> snapshot_in(std::string_view bytes, const std::s
         }
     };
     if (names_kind(text)) {
-        SnapshotScanner scanner(take, [&](std::string_view line) { other_text.append(line).push_back('\n'); });
+        SnapshotScanner scanner(tables, take, [&](std::string_view line) { other_text.append(line).push_back('\n'); });
         scanner.feed(text);
         scanner.finish();
     }

@@ -114,7 +114,7 @@ void read_packaging(FrameworkBuild& build, const Layers& fields) {
     build.caveat = printable(fields["caveat"].text());
 }
 
-FrameworkBuild parse_build(Framework framework, const Version& release, const Layers& fields) {
+FrameworkBuild parse_build(const Framework& framework, const Version& release, const Layers& fields) {
     FrameworkBuild build;
     build.framework = framework;
     build.version = release;
@@ -148,7 +148,7 @@ std::vector<FrameworkBuild> in_order(std::vector<FrameworkBuild> builds, const J
     return sorted;
 }
 
-FrameworkTable parse_table(Framework framework, const JsonField& root) {
+FrameworkTable parse_table(const Framework& framework, const JsonField& root) {
     std::map<Version, JsonField> releases;
     for (const JsonField& row : root["releases"].items()) {
         if (!releases.emplace(row["version"].version(), row).second) {
@@ -170,30 +170,10 @@ FrameworkTable parse_table(Framework framework, const JsonField& root) {
             }
         }
     }
-    if (builds.empty() || root["distributions"].items().empty()) {
-        root.fail("expected builds and distributions");
+    if (builds.empty()) {
+        root.fail("expected builds");
     }
-    return {in_order(std::move(builds), root["builds"]), root["distributions"].list(parse_name)};
-}
-
-constexpr auto files =
-    spelled("pytorch.json", "tensorflow.json", "jax.json", "onnxruntime.json", "cupy.json", "tensorrt.json",
-            "paddle.json", "vllm.json", "flash-attn.json", "xformers.json", "bitsandbytes.json");
-static_assert(files.size() == spellings(Framework{}).size());
-
-/// One table type for each framework, as `Tables::get` wants.
-template <std::size_t Index>
-struct FrameworkFile {
-    static constexpr std::string_view file = files[Index];
-    static FrameworkFile parse(const JsonField& root) { return {parse_table(static_cast<Framework>(Index), root)}; }
-    static const FrameworkTable& of(const Tables& tables) { return tables.get<FrameworkFile>().table; }
-
-    FrameworkTable table;
-};
-
-template <std::size_t... Indexes>
-constexpr auto loaders(std::index_sequence<Indexes...> /*indexes*/) {
-    return std::array{&FrameworkFile<Indexes>::of...};
+    return {in_order(std::move(builds), root["builds"])};
 }
 
 } // namespace
@@ -215,9 +195,10 @@ const FrameworkBuild* FrameworkTable::find(const Version& version, std::string_v
     return by_leading_parts;
 }
 
-const FrameworkTable& framework_table(const Tables& tables, Framework framework) {
-    constexpr auto load = loaders(std::make_index_sequence<files.size()>());
-    return load.at(static_cast<std::size_t>(framework))(tables);
+const FrameworkTable& framework_table(const Tables& tables, const Framework& framework) {
+    static const FrameworkTable none;
+    const auto parse = [&](const JsonField& root) { return parse_table(framework, root); };
+    return framework.is_known() ? tables.get<FrameworkTable>(framework.name() + ".json", parse) : none;
 }
 
 } // namespace cudacheck

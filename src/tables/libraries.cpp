@@ -54,7 +54,7 @@ LoadingRecipe read_recipe(const JsonField& row, const LibraryTable& table) {
         }
         return field.string();
     };
-    return {.framework = row["framework"].named<Framework>(),
+    return {.framework = row["framework"].string(),
             .os = row["os"].named<OsFamily>(),
             .versions = table_fields::constraint(row["versions"]),
             .first = row["first"].list(relative_path),
@@ -182,7 +182,7 @@ bool LibraryTable::is_nvidias(std::string_view name) const {
 
 const LoadingRecipe* LibraryTable::recipe(const InstalledFramework& framework, OsFamily os) const {
     return find_first(recipes, [&](const LoadingRecipe& row) {
-        return row.framework == framework.framework && row.os == os &&
+        return row.framework == framework.framework.name() && row.os == os &&
                (row.versions.empty() || (framework.version && row.versions.allows(*framework.version)));
     });
 }

@@ -44,7 +44,7 @@ void check_file(std::string_view text) {
 } // namespace
 
 void check_provenance(const Tables& tables) {
-    for (const std::string& file : Tables::file_names()) {
+    for (const std::string& file : tables.files()) {
         try {
             check_file(tables.text(file));
         } catch (const InputError& error) {

@@ -1,8 +1,12 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/result.hpp"
+#include "cudacheck/tables/clues.hpp"
 #include "cudacheck/tables/drivers.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/frameworks.hpp"
 #include "cudacheck/tables/gpus.hpp"
+#include "cudacheck/tables/libraries.hpp"
+#include "cudacheck/tables/signatures.hpp"
 #include "cudacheck/tables/toolkits.hpp"
 #include "tables/validation.hpp"
 
@@ -75,22 +79,41 @@ void check_models(const Tables& tables) {
     }
 }
 
+void check_framework_names(const Tables& tables) {
+    const auto require = [&](std::string_view file, const std::string& name) {
+        Row{std::string(file), name}.require(catalog_of(tables).named(name).is_known(), "it is not in frameworks.json");
+    };
+    for (const Clue& clue : tables.get<ClueTable>().clues) {
+        using enum Clue::Kind;
+        if (has(std::array{BuiltFor, GpuCode, CudaBuild, CpuBuild}, clue.kind)) {
+            require(ClueTable::file, clue.of);
+        }
+    }
+    for (const LoadingRecipe& recipe : tables.get<LibraryTable>().recipes) {
+        require(LibraryTable::file, recipe.framework);
+    }
+    for (const Signature& signature : tables.get<SignatureTable>().signatures) {
+        for (const std::string& name : signature.needs.frameworks) {
+            require(SignatureTable::file, name);
+        }
+    }
+}
+
 void check_build(const FrameworkBuild& build, const Tables& tables) {
-    const Row row{fmt::format("{}.json", name_of(build.framework)), build.version.str() + " " + build.build};
+    const Row row{fmt::format("{}.json", build.framework.name()), build.version.str() + " " + build.build};
     row.require(any_of(tables.get<ToolkitTable>().series,
                        [&](const ToolkitSeries& series) { return series.cuda.major() == build.cuda.major(); }),
                 "no toolkit has its CUDA's major version");
     row.require(!build.cudnn || build.cudnn_accepted.allows(*build.cudnn), "it does not accept its own cuDNN");
-    row.require(has(framework_table(tables, build.framework).distributions, build.package.name),
-                "its package is not among the distributions");
-    row.require(extends_pytorch(build.framework) == (build.libraries == FrameworkBuild::Libraries::Pytorch),
+    row.require(build.framework.is_provided_by(build.package.name), "its package is not among the distributions");
+    row.require(build.framework.extends_pytorch() == (build.libraries == FrameworkBuild::Libraries::Pytorch),
                 "what extends PyTorch, and only that, takes its libraries from it");
     if (build.code) {
         for (const GpuTarget& target : build.code->sass) {
             row.require_architecture(target.capability, tables);
         }
     }
-    row.require(any_of(framework_table(tables, Framework::Pytorch).builds,
+    row.require(any_of(framework_table(tables, pytorch_of(tables)).builds,
                        [&](const FrameworkBuild& torch) { return build.torch.allows(torch.version); }),
                 "no known PyTorch meets its pin");
 }
@@ -103,8 +126,9 @@ void check_references(const Tables& tables) {
     }
     check_branches(tables);
     check_models(tables);
-    for (const std::string& name : names_of<Framework>()) {
-        for (const FrameworkBuild& build : framework_table(tables, require_name<Framework>("framework", name)).builds) {
+    check_framework_names(tables);
+    for (const Framework& framework : catalog_of(tables).frameworks) {
+        for (const FrameworkBuild& build : framework_table(tables, framework).builds) {
             check_build(build, tables);
         }
     }

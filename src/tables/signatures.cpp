@@ -98,15 +98,15 @@ private:
         return parsed;
     }
 
-    static Needs needs(const JsonField& list) {
-        Needs parsed;
+    static SignatureNeeds needs(const JsonField& list) {
+        SignatureNeeds parsed;
         for (const JsonField& item : list.items()) {
             if (item.string() == "toolkit") {
                 parsed.toolkit = true;
             } else if (item.string() == "cudnn") {
                 parsed.cudnn = true;
             } else {
-                parsed.frameworks.push_back({item.named<Framework>(), {}});
+                parsed.frameworks.push_back(item.string());
             }
         }
         return parsed;

@@ -13,7 +13,7 @@ namespace {
 
 /// Reads a table's document, and names the file in any error.
 std::shared_ptr<const void> read_table(std::string_view file, std::string_view text,
-                                       std::shared_ptr<const void> (*read)(const JsonField&)) {
+                                       const std::function<std::shared_ptr<const void>(const JsonField&)>& read) {
     try {
         const Result<Json> document = parse_json(text);
         if (!document) {
@@ -54,8 +54,10 @@ struct Tables::State {
 Tables::Tables(Files overrides) : state_(std::make_unique<State>()) {
     state_->overrides = std::move(overrides);
     for (const EmbeddedFile& file : embedded_files()) {
-        const auto replacement = state_->overrides.find(file.name);
-        state_->slots[file.name].text = replacement == state_->overrides.end() ? file.text : replacement->second;
+        state_->slots[file.name].text = file.text;
+    }
+    for (const auto& [name, text] : state_->overrides) {
+        state_->slots[name].text = text;
     }
 }
 
@@ -71,11 +73,19 @@ std::vector<std::string> Tables::file_names() {
     return names;
 }
 
+std::vector<std::string> Tables::files() const {
+    std::vector<std::string> names;
+    for (const auto& [name, slot] : state_->slots) {
+        names.emplace_back(name);
+    }
+    return names;
+}
+
 std::string_view Tables::text(std::string_view file) const { return state_->slot(file).text; }
 
 Date Tables::updated() const { return get<ToolkitTable>().updated; }
 
-const void* Tables::parsed(std::string_view file, Parser parser) const {
+const void* Tables::parsed(std::string_view file, const Parser& parser) const {
     State::Slot& slot = state_->slot(file);
     const std::lock_guard lock(slot.mutex);
     if (!slot.table) {

@@ -7,6 +7,7 @@
 #include "cudacheck/tables/cudnn.hpp"
 #include "cudacheck/tables/drivers.hpp"
 #include "cudacheck/tables/finding_pages.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/frameworks.hpp"
 #include "cudacheck/tables/gpus.hpp"
 #include "cudacheck/tables/images.hpp"
@@ -35,8 +36,8 @@ void parse_if_named(const Tables& tables, std::string_view file) {
 } // namespace
 
 void validation::check_shape(const Tables& tables, std::string_view file) {
-    if (const auto framework = from_name<Framework>(before(file, ".json"))) {
-        framework_table(tables, *framework);
+    if (const Framework framework = catalog_of(tables).named(before(file, ".json")); framework.is_known()) {
+        framework_table(tables, framework);
     }
     // A new table adds its type here.
     parse_if_named<ArchitectureTable, ClueTable, CondaTable, CudnnArchiveTable, CudnnTable, DriverTable,
@@ -46,7 +47,7 @@ void validation::check_shape(const Tables& tables, std::string_view file) {
 }
 
 void validate(const Tables& tables) {
-    for (const std::string& file : Tables::file_names()) {
+    for (const std::string& file : tables.files()) {
         validation::check_shape(tables, file);
     }
     validation::check_references(tables);

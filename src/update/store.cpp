@@ -5,6 +5,8 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/core/program_version.hpp"
+#include "cudacheck/host/decode.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -103,11 +105,20 @@ TableHome locate_tables(const Host& host, const std::string& named) {
 
 TableHome open_tables(const Host& host, const std::string& named) {
     TableHome home = locate_tables(host, named);
-    for (const std::string& name : home.is_named ? Tables::file_names() : std::vector<std::string>()) {
+    const auto take = [&](const std::string& name) {
         if (auto text = host.read(join_path(home.folder, name))) {
-            home.loose_files.emplace(name, std::move(*text));
+            home.loose_files.emplace(name, decode_text(*text));
         } else if (!text.not_found()) {
             throw InputError("cannot read the table " + text.error().message);
+        }
+    };
+    for (const std::string& name : home.is_named ? Tables::file_names() : std::vector<std::string>()) {
+        take(name);
+    }
+    if (home.loose_files.contains(FrameworkCatalog::file)) {
+        const Tables so_far(home.loose_files);
+        for (const Framework& framework : catalog_of(so_far).frameworks) {
+            take(framework.name() + ".json");
         }
     }
     return home;

@@ -181,7 +181,7 @@ TEST_F(Verify, DamageThatNoStageTouchesStillFails) {
 }
 
 TEST_F(Verify, AFrameworkThatIsAskedForMustBeThere) {
-    EXPECT_THAT(stages({.needs = {{{Framework::Jax}}}}),
+    EXPECT_THAT(stages({.needs = {{{framework_named("jax")}}}}),
                 ElementsAre("Driver passed", "Toolkit passed", "cuDNN passed", "JAX failed"));
     EXPECT_THAT(causes(), ElementsAre(FindingId::FrameworkMissing));
 }

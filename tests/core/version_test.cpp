@@ -80,10 +80,10 @@ TEST(GpuTarget, ReadsEverySpelling) {
 }
 
 TEST(FrameworkSpec, TakesAliasesAndOffersTheNearestName) {
-    EXPECT_EQ(FrameworkSpec::parse(" Torch == 2.4 ").str(), "pytorch==2.4");
-    EXPECT_EQ(FrameworkSpec::parse("flash_attn:2.7").str(), "flash-attn>=2.7");
-    EXPECT_THAT([] { FrameworkSpec::parse("pytroch"); }, ThrowsMessage<InputError>(HasSubstr("'pytorch'")));
-    EXPECT_THAT([] { FrameworkSpec::parse("jax>=new"); }, ThrowsMessage<InputError>(HasSubstr(">=new")));
+    EXPECT_EQ(spec_of(" Torch == 2.4 ").str(), "pytorch==2.4");
+    EXPECT_EQ(spec_of("flash_attn:2.7").str(), "flash-attn>=2.7");
+    EXPECT_THAT([] { spec_of("pytroch"); }, ThrowsMessage<InputError>(HasSubstr("'pytorch'")));
+    EXPECT_THAT([] { spec_of("jax>=new"); }, ThrowsMessage<InputError>(HasSubstr(">=new")));
 }
 
 TEST(Date, AMonthAloneMeansItsLastDay) {

@@ -182,8 +182,8 @@ void fuzz_requirement(std::string_view text) {
     GpuTarget::parse(text);
     Date::parse(text);
     choose_devices(text, "", {});
-    Requirement::parse(text);
-    FrameworkSpec::parse(text);
+    requirement_of(text);
+    spec_of(text);
 }
 
 struct FuzzTarget {

@@ -52,9 +52,10 @@ TEST_F(PythonSteps, AWrongBuildIsRemovedOnlyOnceItsReplacementIsDownloaded) {
 }
 
 TEST_F(PythonSteps, SeveralReplacementsAreAllDownloadedBeforeOneStepMakesThem) {
-    machine.frameworks.items = {{.version = v("2.10.0")}, {.framework = Framework::Xformers, .version = v("0.0.34")}};
+    machine.frameworks.items = {{.version = v("2.10.0")},
+                                {.framework = framework_named("xformers"), .version = v("0.0.34")}};
     selection.frameworks.push_back(
-        {.framework = Framework::Xformers, .version = v("0.0.35"), .packages = {need("xformers==0.0.35")}});
+        {.framework = framework_named("xformers"), .version = v("0.0.35"), .packages = {need("xformers==0.0.35")}});
     const Steps all = steps();
     ASSERT_EQ(all.size(), 3U);
     EXPECT_THAT(all[1].commands,
@@ -124,7 +125,7 @@ TEST_F(PythonSteps, APartialIndexIsAddedToTheDefaultOne) {
 TEST_F(PythonSteps, ABuildSeesItsTorchItsToolkitAndItsArchitectures) {
     torch().installed = true;
     selection.toolkit = ToolkitChoice{.version = v("12.6"), .installed = Toolkit{.path = "/opt/cuda"}};
-    selection.frameworks.push_back({.framework = Framework::FlashAttn,
+    selection.frameworks.push_back({.framework = framework_named("flash-attn"),
                                     .version = v("2.8.3"),
                                     .packages = {need("flash-attn==2.8.3")},
                                     .compile_for = {{8, 6}, {9, 0}}});
@@ -156,7 +157,7 @@ TEST_F(PythonSteps, DebiansOwnPythonGetsItsMissingPartsFromAptWhateverTheMethod)
 
 TEST_F(PythonSteps, WhatMayBeThereInTheWantedVersionIsRemovedAfterTheDownload) {
     machine.python = {};
-    machine.frameworks.items = {{.backend = InstalledFramework::Backend::Cpu}};
+    machine.frameworks.items = {{.backend = Backend::Cpu}};
     torch().packages.push_back(need("torchvision==0.26.0"));
     ASSERT_EQ(steps().size(), 2U);
     EXPECT_THAT(steps()[0].commands, ElementsAre(HasSubstr("pip wheel")));

@@ -25,7 +25,7 @@ protected:
     std::string driver = "580.95.05";
     Needs needs;
 
-    void need(std::string_view framework) { needs.frameworks.push_back(FrameworkSpec::parse(framework)); }
+    void need(std::string_view framework) { needs.frameworks.push_back(spec_of(framework)); }
 
     void use_windows() {
         os = "windows11";

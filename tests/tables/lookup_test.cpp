@@ -124,32 +124,32 @@ TEST(Toolkits, AnyVersionOfASeriesFindsItWithItsLowestDriver) {
 }
 
 TEST(Frameworks, ABuildTakesWhatItsRowLacksFromItsReleaseAndTheDefaults) {
-    const FrameworkBuild& build = build_of(Framework::Pytorch, "2.2.2", "cu118");
+    const FrameworkBuild& build = build_of(framework_named("pytorch"), "2.2.2", "cu118");
     EXPECT_EQ(build.package.str(), "torch==2.2.2");
     EXPECT_EQ(build.companions.front().str(), "torchvision==0.17.2");
     EXPECT_FALSE(build.numpy.allows(v("2.0.0")));
 }
 
 TEST(Frameworks, ARowOutranksItsRelease) {
-    EXPECT_TRUE(build_of(Framework::Pytorch, "2.5.1", "cu124").python.allows(v("3.13")));
-    EXPECT_FALSE(build_of(Framework::Pytorch, "2.5.1", "cu124", OsFamily::Windows).python.allows(v("3.13")));
+    EXPECT_TRUE(build_of(framework_named("pytorch"), "2.5.1", "cu124").python.allows(v("3.13")));
+    EXPECT_FALSE(build_of(framework_named("pytorch"), "2.5.1", "cu124", OsFamily::Windows).python.allows(v("3.13")));
 }
 
 TEST(Frameworks, PackagesCarryTheirExtrasAndLocalVersions) {
-    EXPECT_EQ(build_of(Framework::Pytorch, "1.10.2", "cu113").package.str(), "torch==1.10.2+cu113");
-    EXPECT_EQ(build_of(Framework::Jax, "0.6.2", "cuda12").package.str(), "jax[cuda12]==0.6.2");
-    EXPECT_EQ(build_of(Framework::Paddle, "2.6.2", "cu120").package.str(), "paddlepaddle-gpu==2.6.2.post120");
+    EXPECT_EQ(build_of(framework_named("pytorch"), "1.10.2", "cu113").package.str(), "torch==1.10.2+cu113");
+    EXPECT_EQ(build_of(framework_named("jax"), "0.6.2", "cuda12").package.str(), "jax[cuda12]==0.6.2");
+    EXPECT_EQ(build_of(framework_named("paddle"), "2.6.2", "cu120").package.str(), "paddlepaddle-gpu==2.6.2.post120");
 }
 
 TEST(Frameworks, NoBuildNameMeansTheDefaultWheel) {
-    EXPECT_EQ(build_of(Framework::Pytorch, "2.11.0", "").build, "cu130");
-    EXPECT_THROW(build_of(Framework::Pytorch, "2.11.0", "", OsFamily::Windows), std::out_of_range);
+    EXPECT_EQ(build_of(framework_named("pytorch"), "2.11.0", "").build, "cu130");
+    EXPECT_THROW(build_of(framework_named("pytorch"), "2.11.0", "", OsFamily::Windows), std::out_of_range);
 }
 
 TEST(Frameworks, AReleaseNewerThanTheTableInheritsNoRow) {
-    EXPECT_THROW(build_of(Framework::Pytorch, "9.0.0", "cu132"), std::out_of_range);
-    EXPECT_EQ(build_of(Framework::Xformers, "0.0.29.post1", "cu121").version, v("0.0.29.post1"));
-    EXPECT_EQ(build_of(Framework::Paddle, "2.6.2.post120", "cu120").version, v("2.6.2"));
+    EXPECT_THROW(build_of(framework_named("pytorch"), "9.0.0", "cu132"), std::out_of_range);
+    EXPECT_EQ(build_of(framework_named("xformers"), "0.0.29.post1", "cu121").version, v("0.0.29.post1"));
+    EXPECT_EQ(build_of(framework_named("paddle"), "2.6.2.post120", "cu120").version, v("2.6.2"));
 }
 
 } // namespace

@@ -29,7 +29,7 @@ struct PreflightInput {
 
 /// Adds a project's `cudacheck.json` to what the flags gave: the file at `path`, or without one the nearest from the
 /// working folder upward, if there is one. Flags win where only one value can hold. Throws an `InputError`.
-void add_project_file(const Host& host, const std::string& path, PreflightInput& input);
+void add_project_file(const Context& context, const std::string& path, PreflightInput& input);
 
 Diagnosis preflight(const Context& context, const PreflightInput& input);
 

@@ -52,7 +52,7 @@ struct LoadedLibrary {
 };
 
 struct FrameworkLibraries {
-    Framework framework = Framework::Pytorch;
+    Framework framework;
     std::vector<LoadedLibrary> libraries;
 };
 

@@ -57,7 +57,8 @@ struct Machine {
     const Toolkit* active_toolkit() const;
     /// The one that nvcc would call.
     const Compiler* default_compiler() const;
-    const InstalledFramework* find(Framework framework) const;
+    const InstalledFramework* find(const Framework& framework) const;
+    const InstalledFramework* pytorch() const;
     /// By normalised name.
     const Package* package(std::string_view name) const;
     std::optional<Version> python_version() const { return python.is_present() ? python->version : std::nullopt; }

@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/names.hpp"
 #include "cudacheck/model/fact.hpp"
+#include "cudacheck/model/framework.hpp"
 #include "cudacheck/model/gpu_code.hpp"
 #include "cudacheck/model/system.hpp"
 
@@ -12,30 +13,10 @@
 
 namespace cudacheck {
 
-enum class Framework {
-    Pytorch,
-    Tensorflow,
-    Jax,
-    Onnxruntime,
-    Cupy,
-    Tensorrt,
-    Paddle,
-    Vllm,
-    FlashAttn,
-    Xformers,
-    Bitsandbytes
-};
-constexpr auto spellings(Framework /*tag*/) {
-    return spelled("pytorch", "tensorflow", "jax", "onnxruntime", "cupy", "tensorrt", "paddle", "vllm", "flash-attn",
-                   "xformers", "bitsandbytes");
-}
-/// For people: "PyTorch", "ONNX Runtime".
-std::string_view title_of(Framework framework);
-/// Whether it runs inside PyTorch and must match its build.
-bool extends_pytorch(Framework framework);
-
 /// A distribution's name as indexes compare it: lower case, with `-` for `_` and `.`.
 std::string normal_package_name(std::string_view name);
+/// Whether it holds only what such a name can.
+bool is_package_name(std::string_view name);
 
 /// A Python requirement: `jax[cuda12]==0.6.2`.
 struct Dependency {
@@ -172,8 +153,8 @@ constexpr auto spellings(PythonEnvironment::Selector /*tag*/) {
 constexpr auto spellings(PythonEnvironment::Kind /*tag*/) { return spelled("system", "venv", "conda", "embedded"); }
 
 struct InstalledFramework {
-    enum class Backend { Unknown, Cuda, Cpu, Other };
-    Framework framework = Framework::Pytorch;
+
+    Framework framework;
     std::optional<Version> version;
     /// As the tables name builds: "cu126", "cuda12". Empty when unknown.
     std::string build;
@@ -195,6 +176,5 @@ struct InstalledFramework {
     /// Known to be built for the CPU or another accelerator.
     bool lacks_cuda() const { return backend == Backend::Cpu || backend == Backend::Other; }
 };
-constexpr auto spellings(InstalledFramework::Backend /*tag*/) { return spelled("unknown", "cuda", "cpu", "other"); }
 
 } // namespace cudacheck

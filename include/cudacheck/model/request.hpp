@@ -11,11 +11,11 @@ namespace cudacheck {
 
 /// `pytorch==2.4`
 struct FrameworkSpec {
-    Framework framework = Framework::Pytorch;
+    Framework framework;
     Constraint constraint;
 
     /// Throws an `InputError` that offers the nearest name.
-    static FrameworkSpec parse(std::string_view text);
+    static FrameworkSpec parse(std::string_view text, const std::vector<Framework>& known);
     std::string str() const;
 };
 
@@ -25,7 +25,7 @@ struct Needs {
     bool toolkit = false;
     bool cudnn = false;
 
-    const FrameworkSpec* find(Framework framework) const;
+    const FrameworkSpec* find(const Framework& framework) const;
 };
 
 /// How system parts are installed.

@@ -20,7 +20,7 @@ struct Requirement {
 
     Subject subject = Subject::Gpus;
     /// For `Subject::Framework`.
-    Framework framework = Framework::Pytorch;
+    Framework framework;
     std::optional<Amount> amount;
     /// For every subject that has no amount.
     Constraint versions;
@@ -28,7 +28,7 @@ struct Requirement {
     std::string text;
 
     /// Throws an `InputError` that names what is wrong.
-    static Requirement parse(std::string_view text);
+    static Requirement parse(std::string_view text, const std::vector<Framework>& known);
     /// A name alone, which asks only that the thing works.
     bool is_bare() const { return !amount && versions.empty(); }
 };

@@ -52,7 +52,7 @@ struct CudnnChoice {
 };
 
 struct FrameworkChoice {
-    Framework framework = Framework::Pytorch;
+    Framework framework;
     Version version;
     std::string build;
     std::optional<Version> cuda;

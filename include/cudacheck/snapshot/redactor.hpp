@@ -2,6 +2,7 @@
 
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/model/machine.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/public_words.hpp"
 
 #include <map>
@@ -51,6 +52,7 @@ private:
     std::string device_list(std::string_view value);
     Constraint constraint(const Constraint& wanted);
 
+    const FrameworkCatalog& catalog_;
     Vocabulary vocabulary_;
     bool windows_;
     std::string home_;

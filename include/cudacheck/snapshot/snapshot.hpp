@@ -4,6 +4,7 @@
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/model/machine.hpp"
+#include "cudacheck/tables/tables.hpp"
 
 #include <functional>
 #include <map>
@@ -18,7 +19,7 @@ Json facts_json(const Machine& machine);
 /// The whole snapshot. It does not redact.
 Json snapshot_json(const Machine& machine, Date taken);
 /// The error names the place of what is wrong.
-Result<Machine> parse_snapshot(std::string_view json);
+Result<Machine> parse_snapshot(std::string_view json, const Tables& tables);
 
 struct EmbeddedSnapshot {
     Machine machine;
@@ -28,7 +29,7 @@ struct EmbeddedSnapshot {
 
 /// The one snapshot in a file's bytes, or nothing if they are other text. Throws an `InputError` that starts with
 /// `name` for a snapshot that is broken, or for several.
-std::optional<EmbeddedSnapshot> snapshot_in(std::string_view bytes, const std::string& name);
+std::optional<EmbeddedSnapshot> snapshot_in(std::string_view bytes, const std::string& name, const Tables& tables);
 
 /// Throws an `InputError` with the place if the bytes are meant as JSON and are not. A log of one JSON value a line
 /// passes.
@@ -47,8 +48,9 @@ public:
     };
 
     /// `pass` is given each line that is no part of a JSON object.
-    explicit SnapshotScanner(std::function<void(Found)> take, std::function<void(std::string_view)> pass = {})
-        : take_(std::move(take)), pass_(std::move(pass)) {}
+    SnapshotScanner(const Tables& tables, std::function<void(Found)> take,
+                    std::function<void(std::string_view)> pass = {})
+        : tables_(tables), take_(std::move(take)), pass_(std::move(pass)) {}
     void feed(std::string_view text);
     /// Also reports each label that gave other text and no snapshot, such as a node where the command failed.
     void finish();
@@ -71,6 +73,7 @@ private:
     std::string_view extend(const std::string& label, Channel& channel, std::string_view text);
     void close(const std::string& label, Channel& channel);
 
+    const Tables& tables_;
     std::function<void(Found)> take_;
     std::function<void(std::string_view)> pass_;
     std::map<std::string, Channel> channels_;

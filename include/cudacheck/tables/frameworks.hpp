@@ -2,6 +2,7 @@
 
 #include "cudacheck/model/python.hpp"
 #include "cudacheck/model/system.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <optional>
 #include <string>
@@ -17,7 +18,7 @@ struct FrameworkBuild {
     /// Where its CUDA libraries and cuDNN come from once `package` is installed.
     enum class Libraries { Bundled, System, Pytorch };
 
-    Framework framework = Framework::Pytorch;
+    Framework framework;
     Version version;
     /// "cu126" where the makers build for each CUDA release, else "cuda12".
     std::string build;
@@ -74,14 +75,12 @@ constexpr auto spellings(FrameworkBuild::Libraries /*tag*/) { return spelled("bu
 struct FrameworkTable {
     /// Oldest release first, and within a release oldest CUDA first.
     std::vector<FrameworkBuild> builds;
-    /// Every distribution that provides the framework, CPU-only ones too. Two of them in one environment clash.
-    std::vector<std::string> distributions;
 
     /// A `version` with no row of its own matches by leading parts. An empty `build` means the default one.
     const FrameworkBuild* find(const Version& version, std::string_view build, OsFamily os, CpuArch arch) const;
 };
 
-/// Parses only that framework's file.
-const FrameworkTable& framework_table(const Tables& tables, Framework framework);
+/// Parses only that framework's file. One that is not known has no builds.
+const FrameworkTable& framework_table(const Tables& tables, const Framework& framework);
 
 } // namespace cudacheck

@@ -54,7 +54,8 @@ struct CudnnParts {
 struct LoadingRecipe {
     /// Where it looks itself for what the loader does not find.
     enum class Fallback { None, Wheels, Anywhere };
-    Framework framework = Framework::Pytorch;
+    /// Its name.
+    std::string framework;
     OsFamily os = OsFamily::Linux;
     Constraint versions;
 

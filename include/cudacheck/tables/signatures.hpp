@@ -82,6 +82,14 @@ struct Cause {
     bool settles = false;
 };
 
+/// What a program that prints a message must have been using.
+struct SignatureNeeds {
+    /// Their names.
+    std::vector<std::string> frameworks;
+    bool toolkit = false;
+    bool cudnn = false;
+};
+
 struct Signature {
     enum class Role {
         /// A failure.
@@ -107,7 +115,7 @@ struct Signature {
     /// Findings that it speaks against: an error among them that rests on versions alone becomes a warning.
     std::vector<FindingId> refutes;
     /// What the user was evidently trying to use.
-    Needs needs;
+    SignatureNeeds needs;
     /// The command whose output tells its causes apart.
     std::string tell;
     /// The same on Windows. Empty when it is a command that only Linux has.

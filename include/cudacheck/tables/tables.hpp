@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/date.hpp"
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <string>
@@ -23,7 +24,7 @@ public:
     /// File name to text.
     using Files = std::map<std::string, std::string, std::less<>>;
 
-    /// The embedded tables, with `overrides` in place of the files of the same name.
+    /// The embedded tables, with `overrides` beside them, or in place of those of the same name.
     explicit Tables(Files overrides = {});
     Tables(Tables&& other) noexcept;
     Tables& operator=(Tables&& other) noexcept;
@@ -32,20 +33,27 @@ public:
     /// Throws an `InputError` that names the file and the place if an override is malformed.
     template <typename Table>
     const Table& get() const {
-        const Parser parser = [](const JsonField& root) -> std::shared_ptr<const void> {
-            return std::make_shared<Table>(Table::parse(root));
-        };
-        return *static_cast<const Table*>(parsed(Table::file, parser));
+        return get<Table>(Table::file, &Table::parse);
     }
 
+    /// The same for a type of which there are several files.
+    template <typename Table, typename Parse>
+    const Table& get(std::string_view file, const Parse& parse) const {
+        const Parser parser = [&](const JsonField& root) { return std::make_shared<Table>(parse(root)); };
+        return *static_cast<const Table*>(parsed(file, parser));
+    }
+
+    /// Those of the embedded tables.
     static std::vector<std::string> file_names();
+    /// Those, and the ones that the overrides add.
+    std::vector<std::string> files() const;
     std::string_view text(std::string_view file) const;
     /// When the list of CUDA releases was last brought up to date.
     Date updated() const;
 
 private:
-    using Parser = std::shared_ptr<const void> (*)(const JsonField&);
-    const void* parsed(std::string_view file, Parser parser) const;
+    using Parser = std::function<std::shared_ptr<const void>(const JsonField&)>;
+    const void* parsed(std::string_view file, const Parser& parser) const;
 
     struct State;
     std::unique_ptr<State> state_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cudacheck/app/context.hpp"
 #include "cudacheck/app/fleet.hpp"
 
 #include <functional>
@@ -15,7 +16,7 @@ struct Arrival {
 };
 
 /// Gives the snapshots in a file, a folder or standard input one by one, holding one at a time.
-void read_snapshots(const Host& host, const std::string& path, const std::function<void(Arrival)>& take);
+void read_snapshots(const Context& context, const std::string& path, const std::function<void(Arrival)>& take);
 
 /// Equal for machines of one group.
 std::string fingerprint(const Machine& machine);

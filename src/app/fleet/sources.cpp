@@ -34,11 +34,11 @@ Result<Done> feed_file(const Host& host, const std::string& path, SnapshotScanne
     return Done{};
 }
 
-void read_file(const Host& host, const std::string& path, const std::string& name, const Take& take) {
+void read_file(const Context& context, const std::string& path, const std::string& name, const Take& take) {
     const std::string shown = path == "-" ? "standard input" : path;
     const std::string stem = path == "-" ? "stdin" : name.substr(0, name.find(".json"));
     std::size_t count = 0;
-    SnapshotScanner scanner([&](SnapshotScanner::Found found) {
+    SnapshotScanner scanner(context.tables, [&](SnapshotScanner::Found found) {
         const std::string line = count++ > 0 ? ":" + std::to_string(found.line) : "";
         std::string host_name = found.machine ? found.machine->system.host_name : "";
         if (host_name.empty()) {
@@ -47,7 +47,7 @@ void read_file(const Host& host, const std::string& path, const std::string& nam
         take({host_name, shown + line + (found.label.empty() ? "" : " (" + found.label + ")"),
               std::move(found.machine)});
     });
-    if (const auto fed = feed_file(host, path, scanner); !fed) {
+    if (const auto fed = feed_file(context.host, path, scanner); !fed) {
         take({stem, shown, fed.error()});
         return;
     }
@@ -57,8 +57,9 @@ void read_file(const Host& host, const std::string& path, const std::string& nam
     }
 }
 
-void read_folder(const Host& host, const std::string& folder, const std::string& prefix, int depth, const Take& take) {
-    const auto names = host.list(folder);
+void read_folder(const Context& context, const std::string& folder, const std::string& prefix, int depth,
+                 const Take& take) {
+    const auto names = context.host.list(folder);
     if (!names) {
         take({folder, folder, names.error()});
         return;
@@ -68,23 +69,23 @@ void read_folder(const Host& host, const std::string& folder, const std::string&
         if (name.starts_with('.')) {
             continue;
         }
-        if (host.is_file(path)) {
-            // Ansible's `fetch` makes a folder for each host.
-            read_file(host, path, prefix + name, take);
-        } else if (depth > 0 && host.is_folder(path)) {
-            read_folder(host, path, prefix + name + "/", depth - 1, take);
+        if (context.host.is_file(path)) {
+            // Ansible's `fetch` makes a folder for each context.host.
+            read_file(context, path, prefix + name, take);
+        } else if (depth > 0 && context.host.is_folder(path)) {
+            read_folder(context, path, prefix + name + "/", depth - 1, take);
         }
     }
 }
 
 } // namespace
 
-void read_snapshots(const Host& host, const std::string& path, const Take& take) {
+void read_snapshots(const Context& context, const std::string& path, const Take& take) {
     constexpr int deepest_folder = 6;
-    if (path != "-" && host.is_folder(path)) {
-        read_folder(host, path, "", deepest_folder, take);
+    if (path != "-" && context.host.is_folder(path)) {
+        read_folder(context, path, "", deepest_folder, take);
     } else {
-        read_file(host, path, file_name(path), take);
+        read_file(context, path, file_name(path), take);
     }
 }
 

@@ -153,7 +153,7 @@ Fleet survey_fleet(const Context& context, const std::vector<std::string>& paths
                    const std::vector<Requirement>& requirements) {
     Survey survey(context, requirements);
     for (const std::string& path : paths) {
-        fleet::read_snapshots(context.host, path, [&](fleet::Arrival arrival) { survey.add(std::move(arrival)); });
+        fleet::read_snapshots(context, path, [&](fleet::Arrival arrival) { survey.add(std::move(arrival)); });
     }
     return std::move(survey).finish();
 }

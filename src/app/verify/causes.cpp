@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-namespace cudacheck::ladder {
+namespace cudacheck::verification {
 namespace {
 
 using Kind = Stage::Kind;
@@ -144,4 +144,4 @@ Findings causes_of_failure(const Context& context, const Machine& machine, const
     return all;
 }
 
-} // namespace cudacheck::ladder
+} // namespace cudacheck::verification

@@ -8,7 +8,7 @@
 #include <fmt/core.h>
 
 // The stages that call a library in a copy of this program.
-namespace cudacheck::ladder {
+namespace cudacheck::verification {
 namespace {
 
 using Kind = Stage::Kind;
@@ -167,4 +167,4 @@ Stage try_cudnn(const Site& site) {
                             : Stage{Kind::Cudnn, Outcome::Partial, loaded + "; a handle needs a working GPU"};
 }
 
-} // namespace cudacheck::ladder
+} // namespace cudacheck::verification

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-namespace cudacheck::ladder::sample {
+namespace cudacheck::verification::sample {
 
 std::string_view source() {
     return R"(// Adds two vectors on each GPU, and checks the sums.
@@ -142,4 +142,4 @@ std::string msbuild_project(const Version& cuda, const std::vector<ComputeCapabi
                        gpus.empty() ? "" : "<CodeGeneration>" + join(targets, ";") + "</CodeGeneration>", source_name);
 }
 
-} // namespace cudacheck::ladder::sample
+} // namespace cudacheck::verification::sample

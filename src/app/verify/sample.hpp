@@ -7,7 +7,7 @@
 #include <vector>
 
 // The program that `verify` compiles, and the projects that build it.
-namespace cudacheck::ladder::sample {
+namespace cudacheck::verification::sample {
 
 constexpr std::string_view source_name = "vector_add.cu";
 
@@ -19,4 +19,4 @@ bool is_unchanged_cmake_project(const std::string& text);
 /// For the build rules of one toolkit. It puts `vector_add.exe` in the folder `msbuild` beside it.
 std::string msbuild_project(const Version& cuda, const std::vector<ComputeCapability>& gpus);
 
-} // namespace cudacheck::ladder::sample
+} // namespace cudacheck::verification::sample

@@ -5,7 +5,7 @@
 
 #include <fmt/core.h>
 
-namespace cudacheck::ladder {
+namespace cudacheck::verification {
 namespace {
 
 constexpr double slow_seconds = 180;
@@ -72,4 +72,4 @@ std::optional<std::string> words_of_success(const ProcessResult& result) {
     return words;
 }
 
-} // namespace cudacheck::ladder
+} // namespace cudacheck::verification

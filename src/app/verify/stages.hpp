@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace cudacheck::ladder {
+namespace cudacheck::verification {
 
 struct DriverStage {
     Stage stage;
@@ -35,7 +35,7 @@ Stage try_toolkit(const Site& site);
 /// Only for Windows.
 Stage try_msbuild(const Site& site);
 Stage try_cudnn(const Site& site);
-Stage try_framework(const Site& site, Framework framework);
+Stage try_framework(const Site& site, const Framework& framework);
 
 /// A stage that was skipped because the user did not choose what it would run.
 Stage not_run(Stage::Kind kind, const std::string& what);
@@ -50,4 +50,4 @@ std::vector<Finding> causes_of_failure(const Context& context, const Machine& ma
 /// What keeps the rest from passing: a probe that failed, a broken environment, and what was found and not run.
 std::vector<Finding> open_questions(const Site& site, const std::vector<Stage>& stages);
 
-} // namespace cudacheck::ladder
+} // namespace cudacheck::verification

@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 
-namespace cudacheck::ladder {
+namespace cudacheck::verification {
 namespace {
 
 using Kind = Stage::Kind;
@@ -130,4 +130,4 @@ Stage try_msbuild(const Site& site) {
                       "built it with " + studio->name);
 }
 
-} // namespace cudacheck::ladder
+} // namespace cudacheck::verification

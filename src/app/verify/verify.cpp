@@ -5,6 +5,7 @@
 #include "cudacheck/detector/gpu/module_state.hpp"
 #include "cudacheck/host/side_job.hpp"
 #include "cudacheck/matrix/checks/checks.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +14,7 @@
 namespace cudacheck {
 namespace {
 
-using namespace ladder;
+using namespace verification;
 
 constexpr std::string_view project_name = "CMakeLists.txt";
 
@@ -66,10 +67,10 @@ void keep_sample(WritableHost& disk, const std::string& folder, const std::vecto
     require(disk.write(join_path(folder, project_name), sample::cmake_project(gpus)), folder);
 }
 
-std::vector<Framework> frameworks_to_try(const Machine& machine, const Needs& needs) {
+std::vector<Framework> frameworks_to_try(const Machine& machine, const Needs& needs, const Tables& tables) {
     std::vector<Framework> frameworks;
     for (const FrameworkSpec& spec : needs.frameworks) {
-        add_once(frameworks, extends_pytorch(spec.framework) ? Framework::Pytorch : spec.framework);
+        add_once(frameworks, spec.framework.extends_pytorch() ? pytorch_of(tables) : spec.framework);
         add_once(frameworks, spec.framework);
     }
     for (const InstalledFramework& installed : machine.frameworks) {
@@ -86,7 +87,7 @@ bool awaits_first_use(const Context& context, const Machine& machine) {
 }
 
 /// One at a time, so that the GPU holds one context of ours at most.
-std::vector<Stage> climb(const Site& site) {
+std::vector<Stage> run_stages(const Site& site) {
     std::vector<Stage> stages{site.driver.stage};
     const auto add = [&](const Stage& next, auto attempt) {
         if (site.options.on_start) {
@@ -102,7 +103,7 @@ std::vector<Stage> climb(const Site& site) {
         add({Stage::Kind::Msbuild}, try_msbuild);
     }
     add({Stage::Kind::Cudnn}, try_cudnn);
-    for (const Framework framework : frameworks_to_try(site.machine, site.options.needs)) {
+    for (const Framework& framework : frameworks_to_try(site.machine, site.options.needs, site.context.tables)) {
         add({.kind = Stage::Kind::Framework, .framework = framework},
             [&](const Site& same) { return try_framework(same, framework); });
     }
@@ -116,7 +117,7 @@ std::vector<Stage> climb(const Site& site) {
 
 std::string_view Stage::title() const {
     constexpr auto titles = spelled("Driver", "Toolkit", "MSBuild", "cuDNN", "Frameworks");
-    return framework ? title_of(*framework) : titles[static_cast<std::size_t>(kind)];
+    return framework ? framework->title() : titles[static_cast<std::size_t>(kind)];
 }
 
 Verification verify(const Context& context, WritableHost& disk, const VerifyOptions& options) {
@@ -153,7 +154,7 @@ Verification verify(const Context& context, WritableHost& disk, const VerifyOpti
 
     const TemporaryFolder scratch(disk);
     const Site site{context, disk, options, machine, driver, scratch.path()};
-    std::vector<Stage> stages = climb(site);
+    std::vector<Stage> stages = run_stages(site);
     std::vector<Finding> findings = causes_of_failure(context, machine, options.needs, stages);
     for (Finding& open : open_questions(site, stages)) {
         if (!any_of(findings,

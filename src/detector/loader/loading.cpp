@@ -61,7 +61,7 @@ InstalledBinaries follow_import(const LoadingSite& site, const InstalledFramewor
     if (!libraries.empty() && !site.files.out_of_time()) {
         loading.frameworks.push_back({framework.framework, std::move(libraries)});
     }
-    if (framework.framework == Framework::Pytorch && imported.process && is_whole(site, imported)) {
+    if (framework.framework.is_pytorch() && imported.process && is_whole(site, imported)) {
         add_extensions(site, *imported.process, packages, loading);
     }
     return {std::move(loading), !site.files.out_of_time()};
@@ -84,14 +84,14 @@ InstalledBinaries read_installed_binaries(const Host& host, const Tables& tables
     std::vector<std::pair<InstalledFramework*, SideJob<std::optional<GpuCode>>>> walks;
     for (InstalledFramework& framework : frameworks) {
         const LoadingRecipe* recipe = table.recipe(framework, host.identity().family);
-        if (recipe != nullptr && (!framework.lacks_cuda() || framework.framework == Framework::Pytorch)) {
+        if (recipe != nullptr && (!framework.lacks_cuda() || framework.framework.is_pytorch())) {
             imports.emplace_back([&, recipe, places] {
                 BinaryFiles files(host, seconds);
                 return follow_import({files, places, table, python.executable, wheels_fit}, framework, *recipe,
                                      packages);
             });
         }
-        if (recipe != nullptr && !recipe->code.empty() && framework.backend != InstalledFramework::Backend::Other) {
+        if (recipe != nullptr && !recipe->code.empty() && framework.backend != Backend::Other) {
             walks.emplace_back(&framework, [&, recipe] {
                 BinaryFiles files(host, seconds);
                 return code_in(files, places.site_files(recipe->code));

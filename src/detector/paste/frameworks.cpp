@@ -1,17 +1,17 @@
 // What frameworks say of their own builds, in `collect_env` and in their messages.
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "detector/paste/readers.hpp"
 #include "detector/python/package_list.hpp"
 
 namespace cudacheck::paste {
 namespace {
 
-using Backend = InstalledFramework::Backend;
 using Frameworks = std::vector<InstalledFramework>;
 
 /// The framework that a clue is about, which is added if the text gives no version of it.
-InstalledFramework& subject_of(const Mention& seen, Frameworks& frameworks) {
-    const Framework which = require_name<Framework>("framework in clues.json", seen.clue->of);
+InstalledFramework& subject_of(const Mention& seen, const Tables& tables, Frameworks& frameworks) {
+    const Framework which = catalog_of(tables).named(seen.clue->of);
     auto* found = find_first(frameworks, [&](const InstalledFramework& one) { return one.framework == which; });
     return found != nullptr ? *found : frameworks.emplace_back(InstalledFramework{.framework = which});
 }
@@ -21,17 +21,17 @@ void mark_without_cuda(InstalledFramework& framework) {
     framework.cuda.reset();
 }
 
-void read_built_for(const Scan& scan, Frameworks& frameworks) {
+void read_built_for(const Scan& scan, const Tables& tables, Frameworks& frameworks) {
     auto mentions = scan.of(Clue::Kind::BuiltFor);
     std::reverse(mentions.begin(), mentions.end());
     for (const Mention& seen : mentions) {
         const auto cuda = seen.same_line.empty() ? seen.version() : seen.cuda_release();
         if (cuda && cuda->major() >= 7 && !contains(seen.value, "+")) {
-            InstalledFramework& framework = subject_of(seen, frameworks);
+            InstalledFramework& framework = subject_of(seen, tables, frameworks);
             framework.backend = Backend::Cuda;
             framework.cuda = cuda->series();
         } else if (seen.value.starts_with("None") || seen.value.starts_with("Could not collect")) {
-            mark_without_cuda(subject_of(seen, frameworks));
+            mark_without_cuda(subject_of(seen, tables, frameworks));
         }
     }
 }
@@ -62,10 +62,10 @@ std::optional<Version> sole_index(const Scan& scan) {
 void infer_pytorch_build(const Scan& scan, const Machine& machine, Frameworks& frameworks) {
     // Another framework may have brought those wheels.
     const bool alone = all_of(frameworks, [](const InstalledFramework& one) {
-        return one.framework == Framework::Pytorch || extends_pytorch(one.framework);
+        return one.framework.is_pytorch() || one.framework.extends_pytorch();
     });
     for (InstalledFramework& torch : frameworks) {
-        if (torch.framework != Framework::Pytorch || torch.backend != Backend::Unknown || !torch.stock_wheel) {
+        if (!torch.framework.is_pytorch() || torch.backend != Backend::Unknown || !torch.stock_wheel) {
             continue;
         }
         const auto pinned = alone ? sole_runtime_wheel(machine) : std::nullopt;
@@ -77,7 +77,7 @@ void infer_pytorch_build(const Scan& scan, const Machine& machine, Frameworks& f
 
 /// A package that needs CUDA's libraries needs the same ones on every system that has such a build.
 System system_to_judge_by(const InstalledFramework& framework, System system) {
-    if (!system.family && (framework.backend == Backend::Cuda || framework.framework == Framework::Tensorflow)) {
+    if (!system.family && (framework.backend == Backend::Cuda || framework.framework.has(Trait::AlsoForCpu))) {
         system.family = OsFamily::Linux;
     }
     return system;
@@ -101,24 +101,24 @@ GpuCode listed_code(std::string_view text) {
 } // namespace
 
 void read_frameworks(const Scan& scan, const Tables& tables, Machine& machine) {
-    Frameworks frameworks = frameworks_named_in(machine.packages);
-    read_built_for(scan, frameworks);
+    Frameworks frameworks = frameworks_named_in(machine.packages, tables);
+    read_built_for(scan, tables, frameworks);
     for (const Mention& seen : scan.of(Clue::Kind::GpuCode)) {
         if (GpuCode code = listed_code(seen.rest); !code.sass.empty()) {
-            InstalledFramework& framework = subject_of(seen, frameworks);
+            InstalledFramework& framework = subject_of(seen, tables, frameworks);
             framework.backend = Backend::Cuda;
             framework.code = std::move(code);
         }
     }
     for (const Mention& seen : scan.of(Clue::Kind::CudaBuild)) {
         // It gives way to a listed build, and leaves it to the tables to tell a release's CUDA.
-        if (InstalledFramework& framework = subject_of(seen, frameworks);
+        if (InstalledFramework& framework = subject_of(seen, tables, frameworks);
             !framework.version && framework.backend == Backend::Unknown) {
             framework.backend = Backend::Cuda;
         }
     }
     for (const Mention& seen : scan.of(Clue::Kind::CpuBuild)) {
-        mark_without_cuda(subject_of(seen, frameworks));
+        mark_without_cuda(subject_of(seen, tables, frameworks));
     }
     infer_pytorch_build(scan, machine, frameworks);
     for (InstalledFramework& framework : frameworks) {

@@ -1,5 +1,6 @@
 // The lists and install logs of pip, uv and conda, and versions that people and scripts print.
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "detector/paste/readers.hpp"
 #include "detector/python/package_list.hpp"
 
@@ -81,6 +82,8 @@ std::optional<Certainty> certainty_of(std::string_view line, std::size_t name_at
 
 class PackageReader {
 public:
+    explicit PackageReader(const FrameworkCatalog& catalog) : catalog_(catalog) {}
+
     void read_line(std::string_view line) {
         if (const auto rest = after(line, "Requirement already satisfied: ")) {
             add(leading(*rest, is_name_character), rest->substr(rest->rfind('(') + 1), Certainty::Listed);
@@ -97,7 +100,7 @@ public:
     }
 
     void add(std::string_view name, std::string_view text, Certainty certainty) {
-        if (auto package = package_at(name, text); package && bears_on_cuda(package->name)) {
+        if (auto package = package_at(name, text); package && catalog_.bears_on_cuda(package->name)) {
             keep({std::move(*package), certainty});
         }
     }
@@ -146,7 +149,7 @@ private:
 
     void read_pair(std::string_view line, std::size_t start, std::size_t end, std::size_t version) {
         std::string name = normal_package_name(line.substr(start, end - start));
-        auto package = bears_on_cuda(name) ? package_at(name, line.substr(version)) : std::nullopt;
+        auto package = catalog_.bears_on_cuda(name) ? package_at(name, line.substr(version)) : std::nullopt;
         mentions_ += package ? 1 : 0;
         const auto certainty = package ? certainty_of(line, start) : std::nullopt;
         if (!certainty) {
@@ -184,6 +187,7 @@ private:
     std::size_t mentions_ = 0;
     /// The name that `pip show` printed last.
     std::string_view shown_;
+    const FrameworkCatalog& catalog_;
 };
 
 /// A version with PyTorch's kind of tail and no name before it: "2.6.0+cu126".
@@ -199,8 +203,8 @@ void read_bare_versions(const Scan& scan, PackageReader& reader) {
 
 } // namespace
 
-void read_packages(const Scan& scan, Machine& machine) {
-    PackageReader reader;
+void read_packages(const Scan& scan, const Tables& tables, Machine& machine) {
+    PackageReader reader(catalog_of(tables));
     for (const std::string_view line : lines(scan.text)) {
         reader.read_line(line);
     }

@@ -15,7 +15,7 @@ Machine paste::read_machine(const Scan& scan, const Tables& tables) {
     read_kernel_facts(scan, tables, machine);
     read_driver(scan, machine);
     read_gpus(scan, tables, machine);
-    read_packages(scan, machine);
+    read_packages(scan, tables, machine);
     read_frameworks(scan, tables, machine);
     read_toolchain(scan, machine);
     machine.symptoms = scan.symptoms;
@@ -29,7 +29,7 @@ Machine read_paste(std::string_view bytes, const Tables& tables) {
 }
 
 Machine read_snapshot_or_paste(std::string_view bytes, const std::string& name, const Tables& tables) {
-    auto snapshot = snapshot_in(bytes, name);
+    auto snapshot = snapshot_in(bytes, name, tables);
     if (!snapshot) {
         Machine machine = read_paste(bytes, tables);
         // A notebook's error is often pasted as broken JSON, and still worth reading. A mangled snapshot is not.

@@ -13,7 +13,7 @@ void read_kernel_facts(const Scan& scan, const Tables& tables, Machine& machine)
 /// Also the GPUs that nvidia-smi lists.
 void read_driver(const Scan& scan, Machine& machine);
 void read_gpus(const Scan& scan, const Tables& tables, Machine& machine);
-void read_packages(const Scan& scan, Machine& machine);
+void read_packages(const Scan& scan, const Tables& tables, Machine& machine);
 void read_frameworks(const Scan& scan, const Tables& tables, Machine& machine);
 void read_toolchain(const Scan& scan, Machine& machine);
 

@@ -1,17 +1,11 @@
 #include "detector/python/installed_packages.hpp"
 #include "detector/python/package_list.hpp"
 
+#include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 
 namespace cudacheck {
 namespace {
-
-using Backend = InstalledFramework::Backend;
-
-/// In the order of `Framework`.
-constexpr auto modules = spelled("torch", "tensorflow", "jax", "onnxruntime", "cupy", "tensorrt", "paddle", "vllm",
-                                 "flash_attn", "xformers", "bitsandbytes");
-static_assert(modules.size() == spellings(Framework{}).size());
 
 /// The literal that `text` starts with.
 std::string_view literal(std::string_view text) {
@@ -27,24 +21,11 @@ std::string_view literal(std::string_view text) {
 
 bool is_set(std::string_view value) { return !value.empty() && value != "None" && value != "False"; }
 
-void read_pytorch(const Host& host, InstalledFramework& torch) {
-    const std::string source = host.read(join_path(torch.path, "version.py")).value_or("");
-    const std::string_view cuda = python_value(source, "cuda");
-    if (const auto version = Version::parse_leading(cuda)) {
-        torch.backend = Backend::Cuda;
-        torch.cuda = version->series();
-    } else if (cuda == "None") {
-        const bool is_other = is_set(python_value(source, "hip")) || is_set(python_value(source, "xpu"));
-        torch.backend = is_other ? Backend::Other : Backend::Cpu;
-        torch.cuda.reset();
-    }
-}
-
 /// Windows builds write versions as their DLLs' names do: "64_112".
 std::string_view without_word_size(std::string_view value) { return after(value, "64_").value_or(value); }
 
 /// `compute_90` there means machine code and PTX.
-std::optional<GpuCode> tensorflow_code(std::string_view list) {
+std::optional<GpuCode> listed_gpu_code(std::string_view list) {
     GpuCode code;
     for (const std::string_view item : split(list, ',')) {
         const std::string_view name = literal(item);
@@ -61,49 +42,32 @@ std::optional<GpuCode> tensorflow_code(std::string_view list) {
     return code;
 }
 
-void read_tensorflow(const Host& host, InstalledFramework& tensorflow) {
-    const std::string source = host.read(join_path(tensorflow.path, "python/platform/build_info.py")).value_or("");
-    const std::string_view is_cuda = python_value(source, "is_cuda_build");
-    if (is_cuda == "False") {
-        tensorflow.backend = is_set(python_value(source, "is_rocm_build")) ? Backend::Other : Backend::Cpu;
-    } else if (is_cuda == "True") {
-        tensorflow.backend = Backend::Cuda;
-        if (const auto cuda = cuda_from_digits(without_word_size(python_value(source, "cuda_version")))) {
-            tensorflow.cuda = cuda->series();
+/// "12.4", "64_112", or 1201 for 12.1.
+std::optional<Version> written_cuda(std::string_view value) {
+    constexpr int lowest_long_form = 900;
+    const auto number = Version::parse_leading(without_word_size(value));
+    if (number && number->size() == 1 && number->major() >= lowest_long_form) {
+        return Version{number->major() / 100, number->major() % 100};
+    }
+    const auto cuda = cuda_from_digits(without_word_size(value));
+    return cuda ? std::optional(cuda->series()) : std::nullopt;
+}
+
+void read_build_info(std::string_view source, const FrameworkRow::BuildInfo& info, InstalledFramework& installed) {
+    const auto value = [&](const std::string& name) { return name.empty() ? "" : python_value(source, name); };
+    const auto holds = [&](const std::optional<Variable>& test) { return test && value(test->name) == test->value; };
+    const auto cuda = written_cuda(value(info.cuda));
+    if (info.cuda_if ? holds(info.cuda_if) : cuda.has_value()) {
+        installed.backend = Backend::Cuda;
+        installed.cuda = cuda ? cuda : installed.cuda;
+        if (!info.cudnn.empty()) {
+            installed.cudnn = Version::parse_leading(without_word_size(value(info.cudnn)));
         }
-        tensorflow.cudnn = Version::parse_leading(without_word_size(python_value(source, "cudnn_version")));
-        tensorflow.code = tensorflow_code(python_value(source, "cuda_compute_capabilities"));
-    }
-}
-
-/// Its packages share one folder, so this file belongs to whichever was installed last.
-void read_onnxruntime(const Host& host, InstalledFramework& runtime) {
-    const std::string source = host.read(join_path(runtime.path, "capi/build_and_package_info.py")).value_or("");
-    if (const auto cuda = Version::parse_leading(python_value(source, "cuda_version"))) {
-        runtime.backend = Backend::Cuda;
-        runtime.cuda = cuda->series();
-    } else if (python_value(source, "package_name") == "onnxruntime" && runtime.distribution == "onnxruntime-gpu") {
-        runtime.backend = Backend::Cpu;
-    }
-}
-
-void read_paddle(const Host& host, InstalledFramework& paddle) {
-    const std::string source = host.read(join_path(paddle.path, "version/__init__.py")).value_or("");
-    const std::string_view cuda = python_value(source, "cuda_version");
-    if (const auto version = Version::parse_leading(cuda)) {
-        paddle.backend = Backend::Cuda;
-        paddle.cuda = version->series();
-        paddle.cudnn = Version::parse_leading(python_value(source, "cudnn_version"));
-    } else if (cuda == "False") {
-        paddle.backend = Backend::Cpu;
-    }
-}
-
-/// It writes CUDA 12.1 as 1201.
-void read_xformers(const Host& host, InstalledFramework& xformers) {
-    const std::string source = host.read(join_path(xformers.path, "cpp_lib.json")).value_or("");
-    if (const auto number = parse_integer(python_value(source, "cuda")); number && *number >= 900 && *number < 10000) {
-        xformers.cuda = Version{static_cast<int>(*number / 100), static_cast<int>(*number % 100)};
+        installed.code = listed_gpu_code(value(info.gpu_code));
+    } else if (holds(info.cpu_if)) {
+        const bool is_other = any_of(info.other_if_set, [&](const std::string& name) { return is_set(value(name)); });
+        installed.backend = is_other ? Backend::Other : Backend::Cpu;
+        installed.cuda.reset();
     }
 }
 
@@ -124,23 +88,12 @@ std::string_view python_value(std::string_view source, std::string_view name) {
 }
 
 void read_framework_files(const Host& host, const PythonEnvironment& python, InstalledFramework& framework) {
-    framework.path = import_folder(host, python, modules[static_cast<std::size_t>(framework.framework)]);
-    if (framework.path.empty()) {
-        return;
-    }
-    switch (framework.framework) {
-    case Framework::Pytorch:
-        return read_pytorch(host, framework);
-    case Framework::Tensorflow:
-        return read_tensorflow(host, framework);
-    case Framework::Onnxruntime:
-        return read_onnxruntime(host, framework);
-    case Framework::Paddle:
-        return read_paddle(host, framework);
-    case Framework::Xformers:
-        return read_xformers(host, framework);
-    default:
-        return;
+    const FrameworkRow& row = framework.framework.row();
+    framework.path = import_folder(host, python, row.module);
+    // Where distributions share one folder, this file belongs to whichever was installed last.
+    if (!framework.path.empty() && row.build_info) {
+        read_build_info(host.read(join_path(framework.path, row.build_info->file)).value_or(""), *row.build_info,
+                        framework);
     }
 }
 

@@ -6,6 +6,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/model/shared_wheels.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <chrono>
 
@@ -66,12 +67,12 @@ RecordName record_name(std::string_view entry) {
             dash == std::string_view::npos ? "" : before(stem.substr(dash + 1), "-")};
 }
 
-std::optional<Package> read_record(const Host& host, const std::string& site, std::string_view entry,
-                                   const MarkerValues& values) {
+std::optional<Package> read_record(const Host& host, const FrameworkCatalog& catalog, const std::string& site,
+                                   std::string_view entry, const MarkerValues& values) {
     const bool is_wheel = entry.ends_with(".dist-info");
     const RecordName name = record_name(entry);
     Package package{.name = name.package};
-    if (!bears_on_cuda(package.name)) {
+    if (!catalog.bears_on_cuda(package.name)) {
         return std::nullopt;
     }
     const std::string folder = join_path(site, entry);
@@ -79,7 +80,7 @@ std::optional<Package> read_record(const Host& host, const std::string& site, st
     if (!set_version(package, metadata_field(metadata, "Version")) && !set_version(package, name.version)) {
         return std::nullopt;
     }
-    read_dependencies(package, metadata, values);
+    read_dependencies(package, catalog, metadata, values);
     package.installer =
         from_name<PythonManager>(host.read(join_path(folder, "INSTALLER")).value_or(""))
             .value_or(is_wheel || !host.is_folder(join_path(site, "../../../conda-meta")) ? PythonManager::Pip
@@ -91,11 +92,11 @@ std::optional<Package> read_record(const Host& host, const std::string& site, st
     return package;
 }
 
-std::vector<Package> read_site(const Host& host, const std::string& site, const std::vector<std::string>& entries,
-                               const MarkerValues& values) {
+std::vector<Package> read_site(const Host& host, const FrameworkCatalog& catalog, const std::string& site,
+                               const std::vector<std::string>& entries, const MarkerValues& values) {
     std::vector<Package> packages;
     for (const std::string& entry : entries) {
-        if (auto package = read_record(host, site, entry, values)) {
+        if (auto package = read_record(host, catalog, site, entry, values)) {
             // An interrupted upgrade leaves the older record behind.
             Package* twin = find_named(packages, package->name);
             if (twin == nullptr) {
@@ -153,7 +154,7 @@ std::string editable_source(const Host& host, const std::string& site, std::stri
 
 } // namespace
 
-std::vector<Package> read_conda_packages(const Host& host, const std::string& prefix) {
+std::vector<Package> read_conda_packages(const Host& host, const FrameworkCatalog& catalog, const std::string& prefix) {
     std::vector<Package> packages;
     for (const std::string& entry : host.list(join_path(prefix, "conda-meta")).value_or({})) {
         // name-version-build.json, where only the name may hold dashes.
@@ -165,14 +166,14 @@ std::vector<Package> read_conda_packages(const Host& host, const std::string& pr
         }
         const std::string name = normal_package_name(stem.substr(0, middle));
         const auto version = Version::parse(stem.substr(middle + 1, last - middle - 1));
-        if (version && bears_on_cuda(name)) {
+        if (version && catalog.bears_on_cuda(name)) {
             packages.push_back({name, *version, std::string(stem.substr(last + 1)), PythonManager::Conda});
         }
     }
     return packages;
 }
 
-Inventory<Package> read_packages(const Host& host, const PythonEnvironment& python) {
+Inventory<Package> read_packages(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python) {
     Inventory<Package> packages{.complete = true};
     const MarkerValues values{host.identity().family, host.identity().arch, python.version};
     for (const std::string& site : python.site_folders) {
@@ -181,14 +182,14 @@ Inventory<Package> read_packages(const Host& host, const PythonEnvironment& pyth
             packages.complete = false;
             packages.reason = site + " may not be read";
         }
-        for (Package& package : read_site(host, site, entries.value_or({}), values)) {
+        for (Package& package : read_site(host, catalog, site, entries.value_or({}), values)) {
             if (find_named(packages.items, package.name) == nullptr) {
                 packages.items.push_back(std::move(package));
             }
         }
     }
     if (python.kind == PythonEnvironment::Kind::Conda) {
-        merge_conda_records(read_conda_packages(host, python.prefix), packages.items);
+        merge_conda_records(read_conda_packages(host, catalog, python.prefix), packages.items);
     }
     for (const std::string_view name : self_describing) {
         if (name == "torch" || find_named(packages.items, name) != nullptr) {
@@ -198,7 +199,8 @@ Inventory<Package> read_packages(const Host& host, const PythonEnvironment& pyth
     return packages;
 }
 
-std::map<std::string, std::string> wheel_records(const Host& host, const PythonEnvironment& python) {
+std::map<std::string, std::string> wheel_records(const Host& host, const FrameworkCatalog& catalog,
+                                                 const PythonEnvironment& python) {
     std::map<std::string, std::string> records;
     for (const std::string& site : python.site_folders) {
         std::map<std::string, std::optional<Version>> newest;
@@ -206,7 +208,7 @@ std::map<std::string, std::string> wheel_records(const Host& host, const PythonE
             const RecordName name = record_name(entry);
             const auto version = Version::parse(name.version);
             const bool is_first = !records.contains(name.package);
-            if (bears_on_cuda(name.package) &&
+            if (catalog.bears_on_cuda(name.package) &&
                 (is_first || (newest.contains(name.package) && version > newest[name.package]))) {
                 newest[name.package] = version;
                 records[name.package] = join_path(site, entry);
@@ -217,13 +219,14 @@ std::map<std::string, std::string> wheel_records(const Host& host, const PythonE
     return records;
 }
 
-bool holds_framework(const Host& host, const std::string& site) {
-    return any_of(host.entries(site).value_or({}), [](const std::string& entry) {
-        return entry == "torch" || provides_framework(record_name(entry).package);
+bool holds_framework(const Host& host, const FrameworkCatalog& catalog, const std::string& site) {
+    return any_of(host.entries(site).value_or({}), [&](const std::string& entry) {
+        return entry == "torch" || catalog.provides_framework(record_name(entry).package);
     });
 }
 
-std::vector<Package> read_torch_pins(const Host& host, const PythonEnvironment& python, double seconds) {
+std::vector<Package> read_torch_pins(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python,
+                                     double seconds) {
     // The requirements come before the description, which is most of the file.
     constexpr std::size_t head_size = 32768;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
@@ -232,7 +235,7 @@ std::vector<Package> read_torch_pins(const Host& host, const PythonEnvironment& 
     for (const std::string& site : python.site_folders) {
         for (const std::string& entry : host.list(site).value_or({})) {
             Package package{.name = normal_package_name(before(entry, "-"))};
-            if (!entry.ends_with(".dist-info") || bears_on_cuda(package.name) ||
+            if (!entry.ends_with(".dist-info") || catalog.bears_on_cuda(package.name) ||
                 std::chrono::steady_clock::now() > deadline) {
                 continue;
             }
@@ -242,7 +245,7 @@ std::vector<Package> read_torch_pins(const Host& host, const PythonEnvironment& 
                 !set_version(package, metadata_field(metadata, "Version"))) {
                 continue;
             }
-            read_dependencies(package, metadata, values);
+            read_dependencies(package, catalog, metadata, values);
             package.optional_dependencies.clear();
             std::erase_if(package.dependencies,
                           [](const Dependency& pin) { return pin.name != "torch" || pin.constraint.empty(); });

@@ -2,6 +2,7 @@
 
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/model/python.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <map>
 #include <string>
@@ -11,19 +12,21 @@
 namespace cudacheck {
 
 /// The packages of an environment that bear on CUDA, as its `import` would find them.
-Inventory<Package> read_packages(const Host& host, const PythonEnvironment& python);
+Inventory<Package> read_packages(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python);
 
 /// The `.dist-info` folder of each of those that has one, by name.
-std::map<std::string, std::string> wheel_records(const Host& host, const PythonEnvironment& python);
+std::map<std::string, std::string> wheel_records(const Host& host, const FrameworkCatalog& catalog,
+                                                 const PythonEnvironment& python);
 
 /// Whether a site folder holds a framework, going by its names alone.
-bool holds_framework(const Host& host, const std::string& site);
+bool holds_framework(const Host& host, const FrameworkCatalog& catalog, const std::string& site);
 
 /// The other packages that allow only some releases of torch, each with that requirement alone. Reading stops after
 /// `seconds`, since every package must be opened.
-std::vector<Package> read_torch_pins(const Host& host, const PythonEnvironment& python, double seconds);
+std::vector<Package> read_torch_pins(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python,
+                                     double seconds);
 /// The packages that bear on CUDA in a conda environment's own records, under conda's names.
-std::vector<Package> read_conda_packages(const Host& host, const std::string& prefix);
+std::vector<Package> read_conda_packages(const Host& host, const FrameworkCatalog& catalog, const std::string& prefix);
 
 /// The folder that `import module` would find, an editable install's too. Empty when there is none.
 std::string import_folder(const Host& host, const PythonEnvironment& python, std::string_view module);

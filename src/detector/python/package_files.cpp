@@ -7,6 +7,7 @@
 #include "cudacheck/binary/pe.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <chrono>
 
@@ -167,10 +168,10 @@ private:
 
 } // namespace
 
-PackageFiles inspect_package_files(const Host& host, const PythonEnvironment& python,
+PackageFiles inspect_package_files(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python,
                                    const Inventory<Package>& packages, double seconds, bool quick) {
     FileInspector inspector(host, python, seconds, quick);
-    const auto records = wheel_records(host, python);
+    const auto records = wheel_records(host, catalog, python);
     for (const Package& package : packages) {
         if (package.installer == PythonManager::Conda) {
             inspector.inspect_conda_package(package);

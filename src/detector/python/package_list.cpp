@@ -1,6 +1,7 @@
 #include "detector/python/package_list.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/frameworks.hpp"
 
 #include <fmt/core.h>
@@ -9,57 +10,6 @@
 
 namespace cudacheck {
 namespace {
-
-using Backend = InstalledFramework::Backend;
-
-struct Distribution {
-    /// A trailing `*` stands for the digits of a CUDA version.
-    std::string_view name;
-    Framework framework;
-    Backend backend;
-};
-
-/// Where several of one framework are installed, the first stands for it.
-constexpr auto distributions = std::to_array<Distribution>({
-    {"torch", Framework::Pytorch, Backend::Unknown},
-    {"pytorch", Framework::Pytorch, Backend::Unknown},
-    {"tensorflow-base", Framework::Tensorflow, Backend::Unknown},
-    {"tensorflow", Framework::Tensorflow, Backend::Unknown},
-    {"tensorflow-gpu", Framework::Tensorflow, Backend::Cuda},
-    {"tf-nightly", Framework::Tensorflow, Backend::Unknown},
-    {"tensorflow-cpu", Framework::Tensorflow, Backend::Cpu},
-    {"tensorflow-intel", Framework::Tensorflow, Backend::Cpu},
-    {"tensorflow-macos", Framework::Tensorflow, Backend::Cpu},
-    {"tensorflow-rocm", Framework::Tensorflow, Backend::Other},
-    {"jax", Framework::Jax, Backend::Unknown},
-    {"onnxruntime-gpu", Framework::Onnxruntime, Backend::Cuda},
-    {"onnxruntime-directml", Framework::Onnxruntime, Backend::Other},
-    {"onnxruntime", Framework::Onnxruntime, Backend::Cpu},
-    {"cupy-cuda*", Framework::Cupy, Backend::Cuda},
-    {"cupy", Framework::Cupy, Backend::Cuda},
-    {"tensorrt-cu*", Framework::Tensorrt, Backend::Cuda},
-    {"tensorrt", Framework::Tensorrt, Backend::Cuda},
-    {"paddlepaddle-gpu", Framework::Paddle, Backend::Cuda},
-    {"paddlepaddle", Framework::Paddle, Backend::Cpu},
-    {"vllm", Framework::Vllm, Backend::Cuda},
-    {"flash-attn", Framework::FlashAttn, Backend::Cuda},
-    {"xformers", Framework::Xformers, Backend::Cuda},
-    {"bitsandbytes", Framework::Bitsandbytes, Backend::Cuda},
-});
-
-constexpr auto companions = spelled("torchvision", "torchaudio", "triton", "triton-windows", "numpy", "jaxlib", "cudnn",
-                                    "libcudnn", "cudatoolkit", "cuda-toolkit", "cuda-version", "cuda-cudart",
-                                    "cuda-nvcc", "cuda-bindings", "pytorch-cuda", "cpuonly");
-constexpr auto companion_prefixes = spelled("nvidia-", "jax-cuda", "jax-rocm", "tensorrt-cu");
-
-bool provides(const Distribution& distribution, std::string_view name) {
-    if (!distribution.name.ends_with('*')) {
-        return name == distribution.name;
-    }
-    const std::string_view stem = before(distribution.name, "*");
-    return name.starts_with(stem) && cuda_from_digits(name.substr(stem.size())) &&
-           !contains(name.substr(stem.size()), "-");
-}
 
 /// The number that follows `marker` where it starts a word of the tag.
 std::string_view number_after(std::string_view tag, std::string_view marker) {
@@ -88,41 +38,40 @@ void apply_tag(InstalledFramework& framework, const BuildTag& tag) {
     }
 }
 
-/// JAX's CUDA is in a plugin, or in old and conda builds in jaxlib.
-void read_jax_backend(InstalledFramework& jax, const Inventory<Package>& packages) {
-    const Package* jaxlib = find_named(packages, "jaxlib");
-    if (jaxlib != nullptr) {
-        apply_tag(jax, parse_build_tag(jaxlib->build));
-        jax.stock_wheel = jaxlib->installer != PythonManager::Conda;
+/// The CUDA is in a plugin, or in old and conda builds in the core package.
+void read_plugins(InstalledFramework& installed, const FrameworkRow::Plugins& plugins,
+                  const Inventory<Package>& packages) {
+    const Package* core = find_named(packages, plugins.core);
+    if (core != nullptr) {
+        apply_tag(installed, parse_build_tag(core->build));
+        installed.stock_wheel = core->installer != PythonManager::Conda;
     }
     for (const Package& package : packages) {
-        if (package.name.starts_with("jax-cuda") && package.name.ends_with("-plugin")) {
-            apply_tag(jax, parse_build_tag(package.name));
-        } else if (package.name.starts_with("jax-rocm")) {
-            jax.backend = Backend::Other;
+        if (package.name.starts_with(plugins.cuda) && package.name.ends_with("-plugin")) {
+            apply_tag(installed, parse_build_tag(package.name));
+        } else if (package.name.starts_with(plugins.other)) {
+            installed.backend = Backend::Other;
         }
     }
-    if (jax.backend == Backend::Unknown && packages.complete) {
-        jax.backend = Backend::Cpu;
+    if (installed.backend == Backend::Unknown && packages.complete) {
+        installed.backend = Backend::Cpu;
     }
 }
 
-InstalledFramework describe(const Distribution& distribution, const Package& package,
-                            const Inventory<Package>& packages) {
-    InstalledFramework framework{.framework = distribution.framework,
-                                 .version = package.version,
-                                 .distribution = package.name,
-                                 .backend = distribution.backend};
+InstalledFramework describe(const Framework& which, const FrameworkRow::Distribution& distribution,
+                            const Package& package, const Inventory<Package>& packages) {
+    InstalledFramework framework{
+        .framework = which, .version = package.version, .distribution = package.name, .backend = distribution.backend};
     const BuildTag tag = parse_build_tag(package.build);
     // A vendor's or a self-made build has a tail of its own, such as "+nv24.05" or "+git1f2e".
     framework.stock_wheel = package.installer != PythonManager::Conda && !package.version.is_prerelease() &&
-                            (package.build.empty() || tag.backend != Backend::Unknown) && package.name != "cupy";
-    if (distribution.name.ends_with('*')) {
+                            (package.build.empty() || tag.backend != Backend::Unknown) && !distribution.compiled;
+    if (distribution.is_pattern()) {
         framework.cuda = parse_build_tag(package.name).cuda;
     }
     apply_tag(framework, tag);
-    if (framework.framework == Framework::Jax) {
-        read_jax_backend(framework, packages);
+    if (const auto& plugins = which.row().plugins) {
+        read_plugins(framework, *plugins, packages);
     }
     return framework;
 }
@@ -149,9 +98,6 @@ const FrameworkBuild* likely_row(const InstalledFramework& framework, const Syst
     return same_major;
 }
 
-/// It holds code for several CUDA versions, or is fetched or compiled for that of the PyTorch beside it.
-bool follows_pytorch(Framework framework) { return extends_pytorch(framework) && framework != Framework::Vllm; }
-
 std::optional<Version> pytorch_cuda_major(const Inventory<Package>& packages) {
     const Package* torch = find_named(packages, "torch");
     const auto cuda = torch != nullptr ? parse_build_tag(torch->build).cuda : std::nullopt;
@@ -173,27 +119,17 @@ Fact<bool> has_own_cuda(const InstalledFramework& framework, const Inventory<Pac
         return true;
     }
     // PyTorch's wheels hold their libraries or require them, and what extends it uses the same ones.
-    if (framework.framework == Framework::Pytorch || extends_pytorch(framework.framework)) {
+    if (framework.framework.is_pytorch() || framework.framework.extends_pytorch()) {
         return framework.stock_wheel ? Fact<bool>(true) : Fact<bool>();
     }
-    // These use the libraries inside a PyTorch that was imported first.
-    const bool borrows = framework.framework == Framework::Onnxruntime || framework.framework == Framework::Cupy;
-    if (borrows && pytorch_cuda_major(packages) == framework.cuda->prefix(1)) {
+    if (framework.framework.has(Trait::BorrowsFromPytorch) &&
+        pytorch_cuda_major(packages) == framework.cuda->prefix(1)) {
         return true;
     }
     return packages.complete ? Fact<bool>(false) : Fact<bool>();
 }
 
 } // namespace
-
-bool bears_on_cuda(std::string_view name) {
-    return has(companions, name) || any_of(companion_prefixes, [&](auto prefix) { return name.starts_with(prefix); }) ||
-           provides_framework(name);
-}
-
-bool provides_framework(std::string_view name) {
-    return any_of(distributions, [&](const Distribution& distribution) { return provides(distribution, name); });
-}
 
 std::optional<Version> cuda_from_digits(std::string_view digits) {
     auto written = Version::parse_leading(digits);
@@ -219,13 +155,15 @@ BuildTag parse_build_tag(std::string_view tag) {
     return {.backend = contains(tag, "cpu") ? Backend::Cpu : Backend::Unknown};
 }
 
-std::vector<InstalledFramework> frameworks_named_in(const Inventory<Package>& packages) {
+std::vector<InstalledFramework> frameworks_named_in(const Inventory<Package>& packages, const Tables& tables) {
     std::vector<InstalledFramework> frameworks;
-    for (const Distribution& distribution : distributions) {
-        const Package* package =
-            find_first(packages, [&](const Package& candidate) { return provides(distribution, candidate.name); });
-        if (package != nullptr && (frameworks.empty() || frameworks.back().framework != distribution.framework)) {
-            frameworks.push_back(describe(distribution, *package, packages));
+    for (const Framework& framework : catalog_of(tables).frameworks) {
+        for (const FrameworkRow::Distribution& distribution : framework.row().distributions) {
+            if (const Package* package =
+                    find_first(packages, [&](const auto& one) { return distribution.matches(one.name); })) {
+                frameworks.push_back(describe(framework, distribution, *package, packages));
+                break;
+            }
         }
     }
     return frameworks;
@@ -233,16 +171,16 @@ std::vector<InstalledFramework> frameworks_named_in(const Inventory<Package>& pa
 
 void complete_framework(InstalledFramework& framework, const Inventory<Package>& packages, const System& system,
                         const Tables& tables) {
-    const bool is_torch = framework.framework == Framework::Pytorch;
+    const bool is_torch = framework.framework.is_pytorch();
     if (is_torch && framework.cuda && framework.cuda->size() >= 2) {
         framework.build = fmt::format("cu{}{}", framework.cuda->major(), framework.cuda->minor());
     }
-    if (!framework.cuda && follows_pytorch(framework.framework)) {
+    if (!framework.cuda && framework.framework.has(Trait::FollowsPytorch)) {
         framework.cuda = pytorch_cuda_major(packages);
     }
     // A list shows PyTorch's default wheel and one from another index alike, so its default is no safe guess.
     const bool tables_can_tell = framework.stock_wheel && framework.version &&
-                                 (framework.cuda || !(is_torch || follows_pytorch(framework.framework))) &&
+                                 (framework.cuda || !(is_torch || framework.framework.has(Trait::FollowsPytorch))) &&
                                  (framework.backend == Backend::Cuda || framework.backend == Backend::Unknown);
     if (const FrameworkBuild* row =
             tables_can_tell && framework.build.empty() ? likely_row(framework, system, tables) : nullptr) {

@@ -11,15 +11,9 @@
 // What the names and versions of installed packages tell, whether they were read from disk or from a paste.
 namespace cudacheck {
 
-/// Whether a package belongs in `Machine::packages`. `name` is normalised.
-bool bears_on_cuda(std::string_view name);
-
-/// Whether a package is one of a framework's own distributions.
-bool provides_framework(std::string_view name);
-
 /// What a wheel's `+local` tail or conda's build string says.
 struct BuildTag {
-    InstalledFramework::Backend backend = InstalledFramework::Backend::Unknown;
+    Backend backend = Backend::Unknown;
     std::optional<Version> cuda;
     std::optional<Version> cudnn;
 };
@@ -31,7 +25,7 @@ std::optional<Version> cuda_from_digits(std::string_view digits);
 
 /// The distribution that provides a framework, with what its name and build tag say. Unknown stays unknown.
 /// Only a `complete` list can show that a plugin or a library is not there.
-std::vector<InstalledFramework> frameworks_named_in(const Inventory<Package>& packages);
+std::vector<InstalledFramework> frameworks_named_in(const Inventory<Package>& packages, const Tables& tables);
 
 /// Fills in what follows from the rest of the list and from the tables: the build's name, the CUDA of a default
 /// wheel, and `has_own_cuda`.

@@ -3,6 +3,7 @@
 #include "detector/python/package_list.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 namespace cudacheck {
 namespace {
@@ -99,12 +100,13 @@ std::string_view metadata_field(std::string_view metadata, std::string_view name
     return {};
 }
 
-void read_dependencies(Package& package, std::string_view metadata, const MarkerValues& values) {
+void read_dependencies(Package& package, const FrameworkCatalog& catalog, std::string_view metadata,
+                       const MarkerValues& values) {
     for (const std::string_view line : header_lines(metadata)) {
         const auto dependency =
             line.starts_with("Requires-Dist:") ? Dependency::parse(*after(line, ":")) : std::nullopt;
         const auto marker = after(line, ";");
-        if (!dependency || !bears_on_cuda(dependency->name) || (marker && !marker_holds(*marker, values))) {
+        if (!dependency || !catalog.bears_on_cuda(dependency->name) || (marker && !marker_holds(*marker, values))) {
             continue;
         }
         Dependency* earlier = find_named(package.dependencies, dependency->name);

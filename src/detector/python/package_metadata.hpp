@@ -2,6 +2,7 @@
 
 #include "cudacheck/model/python.hpp"
 #include "cudacheck/model/system.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <optional>
 #include <string_view>
@@ -22,6 +23,7 @@ bool marker_holds(std::string_view marker, const MarkerValues& values);
 std::string_view metadata_field(std::string_view metadata, std::string_view name);
 
 /// Fills a package's dependencies from its `METADATA`.
-void read_dependencies(Package& package, std::string_view metadata, const MarkerValues& values);
+void read_dependencies(Package& package, const FrameworkCatalog& catalog, std::string_view metadata,
+                       const MarkerValues& values);
 
 } // namespace cudacheck

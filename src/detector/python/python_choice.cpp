@@ -6,6 +6,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <utility>
 
@@ -20,14 +21,15 @@ bool is_venv_or_conda(const Host& host, const std::string& prefix) {
     return is_virtual(host, prefix) || host.is_folder(join_path(prefix, "conda-meta"));
 }
 
-bool has_framework(const Host& host, const std::string& prefix) {
+bool has_framework(const Host& host, const FrameworkCatalog& catalog, const std::string& prefix) {
     const auto interpreter = interpreter_in(host, prefix);
-    const auto python = interpreter ? read_python_layout(host, *interpreter) : std::nullopt;
-    return python && any_of(python->site_folders, [&](const std::string& site) { return holds_framework(host, site); });
+    const auto python = interpreter ? read_python_layout(host, catalog, *interpreter) : std::nullopt;
+    return python &&
+           any_of(python->site_folders, [&](const std::string& site) { return holds_framework(host, catalog, site); });
 }
 
 /// uvx, `uv run --with`, `uv tool` and pipx make an environment to run a tool in, and nobody's code runs there.
-bool serves_only_a_tool(const Host& host, const std::string& prefix) {
+bool serves_only_a_tool(const Host& host, const FrameworkCatalog& catalog, const std::string& prefix) {
     const auto is_uv_cache = [](const std::string& folder) {
         return starts_with_any(file_name(folder), {"archive-v", "builds-v", "environments-v"});
     };
@@ -36,7 +38,7 @@ bool serves_only_a_tool(const Host& host, const std::string& prefix) {
            (is_uv_cache(above) || is_uv_cache(parent_path(above)) ||
             host.exists(join_path(prefix, "uv-receipt.toml")) ||
             host.exists(join_path(prefix, "pipx_metadata.json"))) &&
-           !has_framework(host, prefix);
+           !has_framework(host, catalog, prefix);
 }
 
 bool is_same_place(const Host& host, const std::string& left, const std::string& right) {
@@ -45,10 +47,10 @@ bool is_same_place(const Host& host, const std::string& left, const std::string&
 
 class Candidates {
 public:
-    explicit Candidates(const Host& host) : host_(host) {
+    Candidates(const Host& host, const FrameworkCatalog& catalog) : host_(host), catalog_(catalog) {
         for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
             const std::string prefix = host.variable(variable).value_or("");
-            if (is_absolute_path(prefix) && !serves_only_a_tool(host, prefix)) {
+            if (is_absolute_path(prefix) && !serves_only_a_tool(host, catalog, prefix)) {
                 active_.push_back(normal_path(prefix));
             }
         }
@@ -65,7 +67,7 @@ public:
         // Most shells activate conda's base unasked, so it yields to a project unless it holds a framework.
         const std::string* base = find_first(active_, [&](const std::string& one) { return is_conda_base(one); });
         const std::string project = uv_project_environment();
-        if (base != nullptr && (project.empty() || has_framework(host_, *base))) {
+        if (base != nullptr && (project.empty() || has_framework(host_, catalog_, *base))) {
             add(*base, Selector::Activation);
         }
         add(project, Selector::UvProject);
@@ -102,7 +104,7 @@ private:
         Paths found;
         for (const std::string& folder : host_.search_path("PATH")) {
             const std::string prefix = interpreter_prefix(join_path(folder, names[0]));
-            if (found.size() >= most || serves_only_a_tool(host_, prefix)) {
+            if (found.size() >= most || serves_only_a_tool(host_, catalog_, prefix)) {
                 continue;
             }
             const bool leads = found.empty() && list_.empty();
@@ -132,11 +134,11 @@ private:
     std::string own_environment() const {
         const std::string program = host_.resolve(host_.identity().executable).value_or("");
         std::string prefix = program.empty() ? "" : interpreter_prefix(program);
-        if (prefix.empty() || !is_venv_or_conda(host_, prefix) || serves_only_a_tool(host_, prefix)) {
+        if (prefix.empty() || !is_venv_or_conda(host_, prefix) || serves_only_a_tool(host_, catalog_, prefix)) {
             return {};
         }
         const auto on_path = host_.which(file_name(program));
-        if (on_path && is_same_place(host_, *on_path, program) && !has_framework(host_, prefix)) {
+        if (on_path && is_same_place(host_, *on_path, program) && !has_framework(host_, catalog_, prefix)) {
             return {};
         }
         return prefix;
@@ -155,6 +157,7 @@ private:
     }
 
     const Host& host_;
+    const FrameworkCatalog& catalog_;
     Paths active_;
     std::vector<PythonCandidate> list_;
 };
@@ -179,6 +182,8 @@ std::optional<std::string> interpreter_in(const Host& host, const std::string& f
     return conda_lists_it ? std::optional(join_path(folder, names[host.is_windows() ? 1 : 0])) : std::nullopt;
 }
 
-std::vector<PythonCandidate> python_candidates(const Host& host) { return Candidates(host).list(); }
+std::vector<PythonCandidate> python_candidates(const Host& host, const FrameworkCatalog& catalog) {
+    return Candidates(host, catalog).list();
+}
 
 } // namespace cudacheck

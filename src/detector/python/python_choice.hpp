@@ -2,6 +2,7 @@
 
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/model/python.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <optional>
 #include <string>
@@ -15,7 +16,7 @@ struct PythonCandidate {
 };
 
 /// The interpreters that the user may mean when no option names one, the likeliest first. It starts nothing.
-std::vector<PythonCandidate> python_candidates(const Host& host);
+std::vector<PythonCandidate> python_candidates(const Host& host, const FrameworkCatalog& catalog);
 
 /// The interpreter of an environment's folder, or the place where it should be.
 std::optional<std::string> interpreter_in(const Host& host, const std::string& folder);

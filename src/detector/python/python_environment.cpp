@@ -4,6 +4,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -34,12 +35,13 @@ Result<std::string> named_interpreter(const Host& host, const std::string& name)
 }
 
 /// Also says why it was taken, which a pyenv version file can change.
-std::optional<PythonEnvironment> read_from_disk(const Host& host, PythonCandidate& candidate) {
+std::optional<PythonEnvironment> read_from_disk(const Host& host, const FrameworkCatalog& catalog,
+                                                PythonCandidate& candidate) {
     const PyenvTarget target = follow_pyenv_shim(host, candidate.interpreter);
     if (target.leaves_pyenv) {
         candidate.selector = PythonEnvironment::Selector::VersionFile;
     }
-    auto python = read_python_layout(host, target.interpreter.value_or(candidate.interpreter));
+    auto python = read_python_layout(host, catalog, target.interpreter.value_or(candidate.interpreter));
     if (python) {
         python->selected_by = candidate.selector;
     }
@@ -48,6 +50,7 @@ std::optional<PythonEnvironment> read_from_disk(const Host& host, PythonCandidat
 
 /// `NotFound` means that the program ran and is no Python.
 Result<PythonEnvironment> ask(const ProbeInput& input, const std::string& interpreter) {
+    const FrameworkCatalog& catalog = catalog_of(input.tables);
     const ProcessResult result = input.host.run({.arguments = {interpreter, "-B", "-c", std::string(question)},
                                                  .timeout_seconds = input.options.timeout_seconds,
                                                  .environment = {{"PYTHONIOENCODING", "utf-8"}}});
@@ -58,7 +61,7 @@ Result<PythonEnvironment> ask(const ProbeInput& input, const std::string& interp
                      result.ending == ProcessResult::Ending::TimedOut ? Error::Kind::Other : Error::Kind::NotFound};
     }
     PythonEnvironment python =
-        read_python_layout(input.host, std::string(answer[2]))
+        read_python_layout(input.host, catalog, std::string(answer[2]))
             .value_or(PythonEnvironment{.executable = std::string(answer[2]), .prefix = std::string(answer[3])});
     python.version = version;
     python.site_folders.clear();
@@ -71,7 +74,8 @@ Result<PythonEnvironment> ask(const ProbeInput& input, const std::string& interp
 }
 
 Result<PythonEnvironment> read_interpreter(const ProbeInput& input, PythonCandidate candidate) {
-    if (auto python = read_from_disk(input.host, candidate)) {
+    const FrameworkCatalog& catalog = catalog_of(input.tables);
+    if (auto python = read_from_disk(input.host, catalog, candidate)) {
         return std::move(*python);
     }
     if (const auto info = input.host.stat(candidate.interpreter); !info) {
@@ -110,7 +114,7 @@ Fact<PythonEnvironment> locate_python(const ProbeInput& input) {
         return locate_named(input);
     }
     std::string problem;
-    for (const PythonCandidate& candidate : python_candidates(input.host)) {
+    for (const PythonCandidate& candidate : python_candidates(input.host, catalog_of(input.tables))) {
         const auto python = read_interpreter(input, candidate);
         if (python) {
             return *python;
@@ -127,13 +131,14 @@ Fact<PythonEnvironment> locate_python(const ProbeInput& input) {
 }
 
 std::optional<PythonEnvironment> locate_python_on_disk(const ProbeInput& input) {
+    const FrameworkCatalog& catalog = catalog_of(input.tables);
     std::vector<PythonCandidate> candidates;
     if (input.options.python.empty()) {
-        candidates = python_candidates(input.host);
+        candidates = python_candidates(input.host, catalog_of(input.tables));
     } else if (const auto interpreter = named_interpreter(input.host, input.options.python)) {
         candidates = {named_candidate(*interpreter, input.options)};
     }
-    return candidates.empty() ? std::nullopt : read_from_disk(input.host, candidates.front());
+    return candidates.empty() ? std::nullopt : read_from_disk(input.host, catalog, candidates.front());
 }
 
 } // namespace cudacheck

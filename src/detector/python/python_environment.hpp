@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "detector/probes.hpp"
 
 #include <optional>
@@ -15,7 +16,8 @@ Fact<PythonEnvironment> locate_python(const ProbeInput& input);
 std::optional<PythonEnvironment> locate_python_on_disk(const ProbeInput& input);
 
 /// The environment of an interpreter, if the files around it show one.
-std::optional<PythonEnvironment> read_python_layout(const Host& host, const std::string& executable);
+std::optional<PythonEnvironment> read_python_layout(const Host& host, const FrameworkCatalog& catalog,
+                                                    const std::string& executable);
 
 /// An interpreter's prefix is its own folder on Windows, and else the one above `bin` or `Scripts`.
 std::string interpreter_prefix(const std::string& executable);

@@ -5,6 +5,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <fmt/core.h>
 
@@ -133,10 +134,10 @@ std::optional<Version> linked_version(const Host& host, const std::string& execu
 }
 
 /// The folder below `lib` that holds a venv's packages: its Python's own, unless they were left in another's.
-std::string venv_library(const Host& host, const PythonEnvironment& python) {
+std::string venv_library(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python) {
     const std::string own = library_name(host, python.prefix, python.version);
     const auto has_framework = [&](const std::string& name) {
-        return holds_framework(host, join_path(python.prefix, "lib/" + name + "/site-packages"));
+        return holds_framework(host, catalog, join_path(python.prefix, "lib/" + name + "/site-packages"));
     };
     for (const std::string& path : host.children(join_path(python.prefix, "lib"), "python")) {
         std::string name = file_name(path);
@@ -149,7 +150,8 @@ std::string venv_library(const Host& host, const PythonEnvironment& python) {
     return any.empty() && python.version ? "python" + python.version->series().str() : any;
 }
 
-PythonEnvironment read_venv(const Host& host, const std::string& executable, std::string_view config) {
+PythonEnvironment read_venv(const Host& host, const FrameworkCatalog& catalog, const std::string& executable,
+                            std::string_view config) {
     PythonEnvironment python{.executable = executable, .prefix = interpreter_prefix(executable), .kind = Kind::Venv};
     const std::string written = setting(config, "version_info");
     if (const auto version = Version::parse_leading(written.empty() ? setting(config, "version") : written)) {
@@ -161,7 +163,7 @@ PythonEnvironment read_venv(const Host& host, const std::string& executable, std
         linked && !(made_with && made_with->starts_with(*linked))) {
         python.version = linked;
     }
-    const std::string library = venv_library(host, python);
+    const std::string library = venv_library(host, catalog, python);
     const std::optional<Version> filled_for = host.is_windows() ? made_with : python_version_in_name(library);
     python.version = python.version ? python.version : filled_for;
     python.fault = interpreter_fault(host, executable, home);
@@ -239,11 +241,12 @@ std::string interpreter_prefix(const std::string& executable) {
     return file_name(folder) == "bin" || iequals(file_name(folder), "Scripts") ? parent_path(folder) : folder;
 }
 
-std::optional<PythonEnvironment> read_python_layout(const Host& host, const std::string& executable) {
+std::optional<PythonEnvironment> read_python_layout(const Host& host, const FrameworkCatalog& catalog,
+                                                    const std::string& executable) {
     const auto config = host.read_up_to(join_path(interpreter_prefix(executable), "pyvenv.cfg"), small_file);
     const std::string name = lowercase(file_name(executable));
     if (config && (name.starts_with("python") || name.starts_with("pypy"))) {
-        return read_venv(host, executable, *config);
+        return read_venv(host, catalog, executable, *config);
     }
     return read_installation(host, executable);
 }

@@ -9,6 +9,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/side_job.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/frameworks.hpp"
 
 namespace cudacheck {
@@ -41,7 +42,7 @@ std::vector<Cudnn> wheel_cudnns(const Host& host, const PythonEnvironment& pytho
 
 /// PyTorch's Windows wheels, and its older Linux ones, hold cuDNN themselves.
 std::vector<Cudnn> cudnns_inside(const Host& host, const InstalledFramework& torch) {
-    if (torch.framework != Framework::Pytorch || torch.path.empty() || !torch.cuda) {
+    if (!torch.framework.is_pytorch() || torch.path.empty() || !torch.cuda) {
         return {};
     }
     std::vector<Cudnn> cudnns = cudnn_libraries_in(host, join_path(torch.path, "lib"));
@@ -73,6 +74,7 @@ void adopt_files(const Host& host, const PackageFiles& files, PythonFacts& facts
 }
 
 PythonFacts look_at_python(const ProbeInput& input) {
+    const FrameworkCatalog& catalog = catalog_of(input.tables);
     const Host& host = input.host;
     PythonFacts facts{.python = locate_python(input)};
     if (!facts.python.is_present()) {
@@ -83,14 +85,14 @@ PythonFacts look_at_python(const ProbeInput& input) {
     const double seconds = input.options.timeout_seconds * 0.8;
     const PythonEnvironment python = *facts.python;
     SideJob<std::vector<Package>> pins(
-        [&] { return read_torch_pins(host, python, std::max(1.0, input.options.timeout_seconds / 10)); });
-    facts.packages = read_packages(host, python);
+        [&] { return read_torch_pins(host, catalog, python, std::max(1.0, input.options.timeout_seconds / 10)); });
+    facts.packages = read_packages(host, catalog, python);
     facts.cudnns = wheel_cudnns(host, *facts.python, facts.packages);
-    facts.frameworks = frameworks_named_in(facts.packages);
+    facts.frameworks = frameworks_named_in(facts.packages, input.tables);
     SideJob<PackageFiles> files([&] {
         return facts.frameworks.empty()
                    ? PackageFiles()
-                   : inspect_package_files(host, python, facts.packages, seconds, input.options.quick);
+                   : inspect_package_files(host, catalog, python, facts.packages, seconds, input.options.quick);
     });
     // Parsing a framework's table takes as long as reading its binaries, so the two run side by side.
     std::vector<SideJob<const FrameworkTable*>> parsing;

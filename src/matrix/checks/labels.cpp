@@ -13,7 +13,7 @@ std::string located_label(const Toolkit& toolkit) {
 }
 
 std::string label(const InstalledFramework& installed) {
-    return std::string(title_of(installed.framework)) + (installed.version ? " " + installed.version->str() : "");
+    return installed.framework.title() + (installed.version ? " " + installed.version->str() : "");
 }
 
 std::string label(const Package& package) { return package.name + " " + package.version.str(); }

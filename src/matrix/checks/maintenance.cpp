@@ -84,9 +84,9 @@ std::vector<std::string> newer_than_tables(const Machine& machine, const Tables&
         }
     }
     for (const InstalledFramework& installed : machine.frameworks) {
-        if (installed.version && installed.backend == InstalledFramework::Backend::Cuda &&
+        if (installed.version && installed.backend == Backend::Cuda &&
             installed.version->series() > framework_table(tables, installed.framework).builds.back().version.series()) {
-            newer.push_back(fmt::format("{} {}", title_of(installed.framework), installed.version->str()));
+            newer.push_back(fmt::format("{} {}", installed.framework.title(), installed.version->str()));
         }
     }
     return newer;

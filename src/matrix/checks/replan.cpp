@@ -8,16 +8,16 @@ remedy::Replan replan_toolkit(const Situation& situation) {
     return {{.needs = {.toolkit = true, .cudnn = situation.needs.cudnn}}};
 }
 
-remedy::Replan replan_framework(const Situation& situation, Framework framework) {
+remedy::Replan replan_framework(const Situation& situation, const Framework& framework) {
     Request request;
-    const auto add = [&](Framework wanted) {
+    const auto add = [&](const Framework& wanted) {
         const FrameworkSpec* spec = situation.needs.find(wanted);
         request.needs.frameworks.push_back(spec != nullptr ? *spec : FrameworkSpec{wanted});
     };
     add(framework);
-    const bool is_of_pytorch = framework == Framework::Pytorch || extends_pytorch(framework);
+    const bool is_of_pytorch = framework.is_pytorch() || framework.extends_pytorch();
     for (const FrameworkSpec& spec : situation.needs.frameworks) {
-        const bool in_step = spec.framework == Framework::Pytorch || extends_pytorch(spec.framework);
+        const bool in_step = spec.framework.is_pytorch() || spec.framework.extends_pytorch();
         if (is_of_pytorch && in_step && spec.framework != framework) {
             add(spec.framework);
         }

@@ -12,7 +12,7 @@ namespace cudacheck::checks {
 
 remedy::Replan replan_toolkit(const Situation& situation);
 /// For the framework under the user's constraint, with the requested ones that must stay in step with it.
-remedy::Replan replan_framework(const Situation& situation, Framework framework);
+remedy::Replan replan_framework(const Situation& situation, const Framework& framework);
 
 /// A finding about a framework, at its severity, that a new plan mends.
 Finding framework_finding(const Situation& situation, const InstalledFramework& installed, FindingId id,

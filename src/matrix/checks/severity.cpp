@@ -7,11 +7,9 @@
 namespace cudacheck::checks {
 namespace {
 
-using Backend = InstalledFramework::Backend;
-
-/// Linux's plain `tensorflow` is a CUDA build that many install only for the CPU.
 bool may_be_meant_for_cpu(const InstalledFramework& installed) {
-    return installed.framework == Framework::Tensorflow && installed.distribution != "tensorflow-gpu" &&
+    const auto* named = find_named(installed.framework.row().distributions, installed.distribution);
+    return installed.framework.has(Trait::AlsoForCpu) && (named == nullptr || named->backend != Backend::Cuda) &&
            installed.has_own_cuda.is(false);
 }
 
@@ -20,17 +18,17 @@ bool may_be_meant_for_cpu(const InstalledFramework& installed) {
 Severity toolkit_severity(const Situation& situation, const Toolkit& toolkit) {
     const Inventory<InstalledFramework>& frameworks = situation.machine.frameworks;
     // A CPU-only PyTorch counts, since beside a GPU it is taken for a mistake and replaced.
-    const bool has_other_use =
-        !situation.needs.frameworks.empty() || (!frameworks.complete && !frameworks.reason.empty()) ||
-        any_of(frameworks, [](const InstalledFramework& installed) {
-            return installed.backend != Backend::Cpu || installed.framework == Framework::Pytorch;
-        });
+    const bool has_other_use = !situation.needs.frameworks.empty() ||
+                               (!frameworks.complete && !frameworks.reason.empty()) ||
+                               any_of(frameworks, [](const InstalledFramework& installed) {
+                                   return installed.backend != Backend::Cpu || installed.framework.is_pytorch();
+                               });
     return situation.needs.toolkit || (toolkit.active && !has_other_use) ? Severity::Error : Severity::Warning;
 }
 
-bool is_requested(const Needs& needs, Framework framework) {
+bool is_requested(const Needs& needs, const Framework& framework) {
     return any_of(needs.frameworks, [&](const FrameworkSpec& spec) {
-        return spec.framework == framework || (framework == Framework::Pytorch && extends_pytorch(spec.framework));
+        return spec.framework == framework || (framework.is_pytorch() && spec.framework.extends_pytorch());
     });
 }
 

@@ -14,7 +14,7 @@ namespace cudacheck::checks {
 Severity toolkit_severity(const Situation& situation, const Toolkit& toolkit);
 
 /// Asked for, itself or as the PyTorch of something that was.
-bool is_requested(const Needs& needs, Framework framework);
+bool is_requested(const Needs& needs, const Framework& framework);
 /// An error, unless the user asked for other frameworks only, or nothing shows that this one is meant for the GPU.
 Severity framework_severity(const Situation& situation, const InstalledFramework& installed);
 /// The installed CUDA builds. Where no NVIDIA GPU exists, only the requested ones.

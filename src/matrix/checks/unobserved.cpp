@@ -172,12 +172,12 @@ void check_python_was_read(const Situation& situation, Findings& findings) {
             return finding.area == Area::Framework && finding.severity == Severity::Error &&
                    finding.framework.value_or(installed.framework) == installed.framework;
         });
-        if (installed.backend == InstalledFramework::Backend::Unknown && has_nvidia_gpu(machine) && !is_told &&
+        if (installed.backend == Backend::Unknown && has_nvidia_gpu(machine) && !is_told &&
             framework_severity(situation, installed) == Severity::Error) {
             findings.push_back(undecided(
                 Area::Framework, fmt::format("whether {} is built for CUDA is not known", label(installed)),
                 "Neither its files nor the tables say",
-                fmt::format("Run `cudacheck verify --framework {}`, which tries it", name_of(installed.framework))));
+                fmt::format("Run `cudacheck verify --framework {}`, which tries it", installed.framework.name())));
             findings.back().framework = installed.framework;
         }
     }

@@ -232,14 +232,14 @@ Reading read_cudnn(const Requirement& requirement, const Machine& machine, const
 Reading read_framework(const Requirement& requirement, const Machine& machine, const Tables& tables, bool for_target) {
     const InstalledFramework* installed = machine.find(requirement.framework);
     if (installed == nullptr) {
-        return none_in(machine.frameworks, title_of(requirement.framework));
+        return none_in(machine.frameworks, requirement.framework.title());
     }
     const std::string label =
         checks::label(*installed) + (installed->build.empty() ? "" : " (" + installed->build + ")");
     if (installed->version && !requirement.versions.allows(*installed->version)) {
         return verdict(false, label);
     }
-    if (installed->backend == InstalledFramework::Backend::Unknown || (!installed->version && !requirement.is_bare())) {
+    if (installed->backend == Backend::Unknown || (!installed->version && !requirement.is_bare())) {
         return unknown("the build of " + label);
     }
     const bool gpus_known =
@@ -252,7 +252,7 @@ Reading read_framework(const Requirement& requirement, const Machine& machine, c
     if (!gpus_known || !driver_known) {
         return unknown(fmt::format("the {} that {} must run on", gpus_known ? "driver" : "GPUs", label));
     }
-    if (installed->framework == Framework::Pytorch && !traits_of(*installed, machine, tables).code) {
+    if (installed->framework.is_pytorch() && !traits_of(*installed, machine, tables).code) {
         return unknown("the GPU code of " + label);
     }
     return verdict(true, label);

@@ -38,7 +38,7 @@ bool bears_on(const Finding& finding, const Requirement& requirement, const Mach
     if (finding.framework) {
         return subject == Subject::Framework &&
                (finding.framework == requirement.framework ||
-                (finding.framework == Framework::Pytorch && extends_pytorch(requirement.framework)));
+                (finding.framework && finding.framework->is_pytorch() && requirement.framework.extends_pytorch()));
     }
     if (is_one_of(
             {DriverTooOld, DriverTooOldForPtx, MinorVersionCompatibility, ToolkitTooOldForGpu, ToolkitDroppedGpu})) {
@@ -78,7 +78,7 @@ std::vector<Requirement> distinct_requirements(const Gate& gate) {
             requirements.push_back(requirement);
         }
     }
-    return requirements.empty() ? std::vector{Requirement::parse("gpus")} : requirements;
+    return requirements.empty() ? std::vector{Requirement::parse("gpus", {})} : requirements;
 }
 
 /// A framework loads the cuDNN that pip gave it, and nvcc builds against the system's.

@@ -35,7 +35,7 @@ const FrameworkBuild* table_build(const FrameworkChoice& choice, const System& s
 BuildTraits traits_of(const FrameworkBuild& build) {
     const bool cudnn_is_fixed = build.libraries == FrameworkBuild::Libraries::Bundled && build.cudnn &&
                                 !build.cudnn_accepted.allows({build.cudnn->major(), build.cudnn->minor() + 1});
-    const bool cudnn_is_inside = build.framework == Framework::Pytorch;
+    const bool cudnn_is_inside = build.framework.is_pytorch();
     return {.cuda = build.cuda,
             .code = build.code,
             .min_capability = build.min_capability,
@@ -52,8 +52,7 @@ BuildTraits traits_of(const InstalledFramework& installed, const Machine& machin
     if (installed.code) {
         traits.code = installed.code;
     }
-    traits.compiles_at_run_time =
-        installed.framework == Framework::Jax || installed.framework == Framework::Cupy || traits.compiles_at_run_time;
+    traits.compiles_at_run_time = installed.framework.has(Trait::CompilesAtRunTime) || traits.compiles_at_run_time;
     const bool loads_cudnn = installed.cudnn || (build != nullptr && build->cudnn);
     if (traits.cuda && loads_cudnn) {
         if (const Package* wheel = machine.package(cudnn_wheel_name(*traits.cuda))) {
@@ -71,8 +70,7 @@ std::optional<Version> cudnn_floor(const InstalledFramework& installed, const Ma
     const std::string wheel = cudnn_wheel_name(*installed.cuda);
     std::vector<Constraint> constraints;
     for (const Package& package : machine.packages) {
-        const bool is_plugin = installed.framework == Framework::Jax && package.name.starts_with("jax-cuda");
-        if (package.name != installed.distribution && !is_plugin) {
+        if (package.name != installed.distribution && !installed.framework.has_part(package.name)) {
             continue;
         }
         for (const auto* list : {&package.dependencies, &package.optional_dependencies}) {

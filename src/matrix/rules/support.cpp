@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/cudnn.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 
 #include <array>
 #include <functional>
@@ -26,7 +27,7 @@ Architectures architectures_where(const Tables& tables, const std::function<bool
 }
 
 /// The builds that can be installed and suit at all, oldest first.
-std::vector<SuitedBuild> suited_builds(Framework framework, Platform platform, const Judge& judge,
+std::vector<SuitedBuild> suited_builds(const Framework& framework, Platform platform, const Judge& judge,
                                        const Tables& tables) {
     std::vector<SuitedBuild> suited;
     for (const FrameworkBuild& build : framework_table(tables, framework).builds) {
@@ -66,14 +67,13 @@ std::vector<SuitedBuild> newest_of(std::vector<SuitedBuild> builds) {
 }
 
 std::vector<NewestRelease> newest_releases(Platform platform, const Judge& judge, const Tables& tables) {
-    const std::vector<SuitedBuild> torches = suited_builds(Framework::Pytorch, platform, judge, tables);
+    const std::vector<SuitedBuild> torches = suited_builds(pytorch_of(tables), platform, judge, tables);
     const Judge with_torch = [&](const FrameworkBuild& build) {
         const Suits own = judge(build);
-        return extends_pytorch(build.framework) ? std::max(own, best_torch_for(build, torches)) : own;
+        return build.framework.extends_pytorch() ? std::max(own, best_torch_for(build, torches)) : own;
     };
     std::vector<NewestRelease> releases;
-    for (std::size_t index = 0; index < spellings(Framework{}).size(); ++index) {
-        const auto framework = static_cast<Framework>(index);
+    for (const Framework& framework : catalog_of(tables).frameworks) {
         releases.push_back({framework, newest_of(suited_builds(framework, platform, with_torch, tables))});
     }
     return releases;

@@ -65,18 +65,15 @@ void meet(Machine& machine, const Dependency& requirement) {
 void apply_framework(Machine& machine, const FrameworkChoice& choice, const Tables& tables) {
     const FrameworkBuild* build = table_build(choice, machine.system, tables);
     std::erase_if(machine.packages.items, [&](const Package& package) { return has(choice.remove, package.name); });
-    if (choice.framework == Framework::Jax) {
-        // JAX requires its own release of these, so they are replaced with it.
-        std::erase_if(machine.packages.items, [](const Package& package) {
-            return package.name == "jaxlib" || package.name.starts_with("jax-cuda");
-        });
-    }
+    // It requires its own release of these, so they are replaced with it.
+    std::erase_if(machine.packages.items,
+                  [&](const Package& package) { return choice.framework.has_part(package.name); });
     std::vector<Dependency> requirements = choice.packages;
     InstalledFramework installed{.framework = choice.framework,
                                  .version = choice.version,
                                  .build = choice.build,
                                  .distribution = choice.packages.front().name,
-                                 .backend = InstalledFramework::Backend::Cuda,
+                                 .backend = Backend::Cuda,
                                  .cuda = choice.compile_for.empty() ? choice.cuda : std::nullopt};
     if (build != nullptr) {
         installed.cudnn = build->cudnn;

@@ -20,14 +20,14 @@ FrameworkBuild row_of(const InstalledFramework& installed, const Problem& proble
     row.version = installed.version.value_or(Version());
     row.build = installed.build.empty() ? row.build : installed.build;
     row.cuda = traits.cuda.value_or(Version());
-    row.cudnn = installed.framework == Framework::Pytorch && traits.cudnn ? traits.cudnn : row.cudnn;
-    if (installed.framework == Framework::Pytorch && row.cudnn) {
+    row.cudnn = installed.framework.is_pytorch() && traits.cudnn ? traits.cudnn : row.cudnn;
+    if (installed.framework.is_pytorch() && row.cudnn) {
         row.cudnn_accepted = Constraint::exactly(*row.cudnn);
     }
-    if (extends_pytorch(installed.framework)) {
+    if (installed.framework.extends_pytorch()) {
         row.libraries = FrameworkBuild::Libraries::Pytorch;
         // What was compiled here works only with the torch that it was compiled for.
-        const InstalledFramework* torch = problem.machine.find(Framework::Pytorch);
+        const InstalledFramework* torch = problem.machine.pytorch();
         if ((row.compiled_on_install || listed == nullptr) && torch != nullptr && torch->version) {
             row.torch = Constraint::exactly(torch->version->series());
         }
@@ -41,21 +41,25 @@ FrameworkBuild row_of(const InstalledFramework& installed, const Problem& proble
 
 std::string Candidate::name() const {
     const bool plain = build->build.empty() || build->libraries == FrameworkBuild::Libraries::Pytorch;
-    const std::string variant = plain                                    ? ""
-                                : build->framework == Framework::Pytorch ? "+" + build->build
-                                                                         : " (" + build->build + ")";
-    return std::string(title_of(build->framework)) + " " + build->version.str() + variant;
+    const std::string variant = plain                           ? ""
+                                : build->framework.is_pytorch() ? "+" + build->build
+                                                                : " (" + build->build + ")";
+    return build->framework.title() + " " + build->version.str() + variant;
 }
 
 std::optional<Version> Candidate::cuda() const {
     return build->cuda.size() > 0 ? std::optional(build->cuda) : std::nullopt;
 }
 
-const Candidate* find_pick(const std::vector<Candidate>& picks, Framework framework) {
+const Candidate* find_pick(const std::vector<Candidate>& picks, const Framework& framework) {
     return find_first(picks, [&](const Candidate& pick) { return pick->framework == framework; });
 }
 
-std::optional<Candidate> working_installation(Framework framework, const Problem& problem) {
+const Candidate* find_pytorch(const std::vector<Candidate>& picks) {
+    return find_first(picks, [](const Candidate& pick) { return pick->framework.is_pytorch(); });
+}
+
+std::optional<Candidate> working_installation(const Framework& framework, const Problem& problem) {
     const InstalledFramework* installed = problem.machine.find(framework);
     if (installed == nullptr || installed->lacks_cuda()) {
         return std::nullopt;

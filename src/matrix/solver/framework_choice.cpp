@@ -12,8 +12,8 @@ bool lacks_only_system_parts(const Candidate& pick, const Problem& problem) {
     const InstalledFramework* installed = problem.machine.find(pick->framework);
     return installed != nullptr && pick->libraries == Libraries::System &&
            table_build(*installed, problem.machine.system, problem.tables) == pick.build.get() &&
-           !any_of(framework_table(problem.tables, pick->framework).distributions, [&](const std::string& name) {
-               return name != pick->package.name && problem.machine.package(name) != nullptr;
+           !any_of(problem.machine.packages, [&](const Package& package) {
+               return package.name != pick->package.name && pick->framework.is_provided_by(package.name);
            });
 }
 
@@ -37,19 +37,19 @@ bool is_in_the_way(const Package& present, const FrameworkChoice& choice, const 
     if (wanted != nullptr) {
         // An installer leaves a package of the right version alone, whatever its build.
         const InstalledFramework* installed = problem.machine.find(pick->framework);
-        const bool same_build = installed != nullptr && installed->build == pick->build &&
-                                installed->backend == InstalledFramework::Backend::Cuda;
+        const bool same_build =
+            installed != nullptr && installed->build == pick->build && installed->backend == Backend::Cuda;
         const bool is_main = wanted == choice.packages.data();
-        if (!is_main && extends_pytorch(pick->framework)) {
+        if (!is_main && pick->framework.extends_pytorch()) {
             // Its companions are PyTorch's, and go or stay with that build.
             return false;
         }
         return wanted->constraint.allows(present.version) && !(is_main && same_build && !wanted->extras.empty());
     }
-    if (has(framework_table(problem.tables, pick->framework).distributions, present.name)) {
+    if (pick->framework.is_provided_by(present.name)) {
         return true;
     }
-    if (pick->framework == Framework::Pytorch && present.name == "torchaudio") {
+    if (pick->framework.is_pytorch() && present.name == "torchaudio") {
         return true;
     }
     const auto wheel = NvidiaWheel::parse(present.name);
@@ -79,7 +79,7 @@ std::vector<Dependency> bounds_of(const Candidate& pick, const std::vector<Candi
         bounds.push_back({.name = "numpy", .constraint = pick->numpy});
     }
     if (pick->libraries != Libraries::Bundled || pick->cudnn_accepted.empty() || traits_of(*pick.build).cudnn ||
-        find_pick(picks, Framework::Pytorch) != nullptr) {
+        find_pytorch(picks) != nullptr) {
         return bounds;
     }
     const auto newest = newest_cudnn(pick->cudnn_accepted, pick->cuda, problem);
@@ -111,8 +111,7 @@ FrameworkChoice choice_for(const Candidate& pick, const std::vector<Candidate>& 
             add_once(choice.remove, present.name);
         }
     }
-    if (const Candidate* torch = find_pick(picks, Framework::Pytorch);
-        torch != nullptr && must_compile(pick, *torch, problem)) {
+    if (const Candidate* torch = find_pytorch(picks); torch != nullptr && must_compile(pick, *torch, problem)) {
         for (const Gpu& gpu : problem.gpus) {
             choice.compile_for.push_back(*gpu.capability);
         }

@@ -1,4 +1,5 @@
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "matrix/solver/frameworks.hpp"
 
 #include <fmt/core.h>
@@ -6,7 +7,7 @@
 namespace cudacheck::solver {
 namespace {
 
-FrameworkSpec spec_asked(Framework framework, const Problem& problem) {
+FrameworkSpec spec_asked(const Framework& framework, const Problem& problem) {
     const FrameworkSpec* asked = problem.request.needs.find(framework);
     return asked != nullptr ? *asked : FrameworkSpec{framework};
 }
@@ -20,10 +21,10 @@ Obstacle clash_with_picks(const Candidate& candidate, const std::vector<Candidat
         if (Obstacle clash = clash_between(candidate, other)) {
             return clash;
         }
-        if (other->framework == Framework::Pytorch && must_compile(candidate, other, problem)) {
+        if (other->framework.is_pytorch() && must_compile(candidate, other, problem)) {
             return "has no prebuilt wheel for " + other.name();
         }
-        if (candidate->framework == Framework::Pytorch && must_compile(other, candidate, problem)) {
+        if (candidate->framework.is_pytorch() && must_compile(other, candidate, problem)) {
             return "has no prebuilt wheel of " + other.name();
         }
     }
@@ -33,12 +34,12 @@ Obstacle clash_with_picks(const Candidate& candidate, const std::vector<Candidat
 /// Why the torch that an extension needs cannot be had. That the chosen torch is another would be no reason, since it
 /// was chosen to suit the extension.
 Obstacle torch_out_of_reach(const Candidate& extension, std::vector<Candidate> picks, const Problem& problem) {
-    const Candidate* chosen = find_pick(picks, Framework::Pytorch);
-    if (!extends_pytorch(extension->framework) || chosen == nullptr || extension->torch.allows((*chosen)->version)) {
+    const Candidate* chosen = find_pytorch(picks);
+    if (!extension->framework.extends_pytorch() || chosen == nullptr || extension->torch.allows((*chosen)->version)) {
         return std::nullopt;
     }
     std::erase_if(picks, [&](const Candidate& pick) { return pick->framework == extension->framework; });
-    Domain torches = builds_for(spec_asked(Framework::Pytorch, problem), problem);
+    Domain torches = builds_for(spec_asked(pytorch_of(problem.tables), problem), problem);
     std::erase_if(torches, [&](const Candidate& torch) { return clash_between(extension, torch).has_value(); });
     if (torches.empty()) {
         return std::nullopt;
@@ -72,9 +73,9 @@ Domain nearest_builds(Domain builds, const Version& release, const std::vector<C
         }
     };
     prefer([&](const Candidate& build) { return !obstacle_of(build, problem); });
-    if (const Candidate* torch = find_pick(picks, Framework::Pytorch)) {
+    if (const Candidate* torch = find_pytorch(picks)) {
         prefer([&](const Candidate& build) {
-            return !extends_pytorch(build->framework) || accepts_cuda(*build.build, (*torch)->cuda);
+            return !build->framework.extends_pytorch() || accepts_cuda(*build.build, (*torch)->cuda);
         });
     }
     return builds;
@@ -97,7 +98,7 @@ std::string against_release(const Domain& domain, const Version& release, const 
         Group* group = find_first(groups, [&](const Group& one) { return one.obstacle == *obstacle; });
         add_once((group != nullptr ? *group : groups.emplace_back(Group{*obstacle, {}})).builds, candidate->build);
     }
-    const std::string name = fmt::format("{} {}", title_of(domain.front()->framework), release.str());
+    const std::string name = fmt::format("{} {}", domain.front()->framework.title(), release.str());
     const auto in_release =
         std::ranges::count_if(domain, [&](const Candidate& one) { return one->version == release; });
     if (groups.size() == 1 && std::ssize(nearest) == in_release) {
@@ -113,7 +114,7 @@ std::string against_release(const Domain& domain, const Version& release, const 
 /// A caveat on torchaudio concerns only an environment that has it or will get it.
 bool caveat_matters(const Candidate& pick, const std::vector<Candidate>& picks, const Problem& problem) {
     const auto brings_it = [](const Candidate& other) {
-        return extends_pytorch(other->framework) && find_named(other->companions, "torchaudio") != nullptr;
+        return other->framework.extends_pytorch() && find_named(other->companions, "torchaudio") != nullptr;
     };
     return !contains(pick->caveat, "torchaudio") || problem.machine.package("torchaudio") != nullptr ||
            any_of(picks, brings_it);
@@ -149,7 +150,7 @@ std::string newer_under_wsl(const FrameworkSpec& spec, const Domain& domain, con
         return "";
     }
     return fmt::format("{} {} is the last with a CUDA build for native Windows. Later releases run {}",
-                       title_of(spec.framework), last_here.str(), wsl_advice);
+                       spec.framework.title(), last_here.str(), wsl_advice);
 }
 
 /// Offers the best build whose only fault is that the driver must compile its PTX. Empty if there is none.
@@ -184,7 +185,7 @@ std::string no_build_sentence(const FrameworkSpec& spec, const Problem& problem)
         newest = build.version;
         exists_elsewhere = exists_elsewhere || spec.constraint.allows(build.version);
     }
-    const std::string_view title = title_of(spec.framework);
+    const std::string_view title = spec.framework.title();
     if (!exists_elsewhere) {
         return fmt::format("The tables hold no CUDA build of {}; the newest that they know is {}.", spec.str(),
                            newest.value_or(Version{0}).str());

@@ -25,7 +25,7 @@ using Domain = std::vector<Candidate>;
 /// Every build for this platform that `spec` allows, the preferred first, whether it can run or not.
 Domain builds_for(const FrameworkSpec& spec, const Problem& problem);
 /// The installed build, if the checks find nothing that another build would mend.
-std::optional<Candidate> working_installation(Framework framework, const Problem& problem);
+std::optional<Candidate> working_installation(const Framework& framework, const Problem& problem);
 
 /// What rules a build out on these GPUs.
 Obstacle hardware_obstacle(const FrameworkBuild& build, const Problem& problem);
@@ -40,7 +40,8 @@ Obstacle clash_between(const Candidate& first, const Candidate& second);
 std::optional<Version> newest_cudnn(const Constraint& accepted, const Version& cuda, const Problem& problem);
 /// An extension that must be compiled for this torch and Python.
 bool must_compile(const Candidate& extension, const Candidate& torch, const Problem& problem);
-const Candidate* find_pick(const std::vector<Candidate>& picks, Framework framework);
+const Candidate* find_pick(const std::vector<Candidate>& picks, const Framework& framework);
+const Candidate* find_pytorch(const std::vector<Candidate>& picks);
 
 /// What to remove and install to get `pick`. `picks` are all that will share its environment.
 FrameworkChoice choice_for(const Candidate& pick, const std::vector<Candidate>& picks, const Problem& problem);

@@ -27,7 +27,7 @@ Obstacle cuda_request_obstacle(const Candidate& candidate, const Problem& proble
         return std::nullopt;
     }
     // PyTorch has a build for each CUDA. The others have one for each major, which runs on its later minors.
-    const bool follows_major = candidate->framework != Framework::Pytorch;
+    const bool follows_major = !candidate->framework.is_pytorch();
     const auto serves = [&](const ToolkitSeries& series) {
         const bool recent_enough =
             candidate->compiles_at_run_time || !candidate->cuda_accepted.empty() || series.cuda >= cuda;
@@ -71,15 +71,13 @@ Obstacle gpu_obstacle(const FrameworkBuild& build, const Gpu& gpu, const Problem
 /// A package that stays holds its framework to the releases that it requires.
 Obstacle pin_obstacle(const FrameworkBuild& build, const Problem& problem) {
     const auto is_replaced = [&](const Package& package) {
-        const auto provides = [&](const FrameworkSpec& spec) {
-            return has(framework_table(problem.tables, spec.framework).distributions, package.name);
-        };
+        const auto provides = [&](const FrameworkSpec& spec) { return spec.framework.is_provided_by(package.name); };
         return package.name == "torchvision" || package.name == "torchaudio" ||
                any_of(problem.request.needs.frameworks, provides);
     };
     for (const Package& package : problem.machine.packages) {
         for (const Dependency& pin : package.dependencies) {
-            if (build.framework == Framework::Pytorch && pin.name == build.package.name &&
+            if (build.framework.is_pytorch() && pin.name == build.package.name &&
                 !pin.constraint.allows(build.version, build.build) && !is_replaced(package)) {
                 return fmt::format("is ruled out by the installed {} {}, which requires {}", package.name,
                                    package.version.str(), pin.str());
@@ -187,12 +185,12 @@ Obstacle clash_between(const Candidate& first, const Candidate& second) {
         return fmt::format("needs numpy{}, and {} needs numpy{}", first->numpy.str(), second.name(),
                            second->numpy.str());
     }
-    if (extends_pytorch(first->framework) || extends_pytorch(second->framework)) {
-        if (second->framework == Framework::Pytorch) {
+    if (first->framework.extends_pytorch() || second->framework.extends_pytorch()) {
+        if (second->framework.is_pytorch()) {
             const Obstacle need = extension_clash(first, second);
             return need ? Obstacle(fmt::format("needs {}, not {}", *need, second.name())) : need;
         }
-        const Obstacle need = first->framework == Framework::Pytorch ? extension_clash(second, first) : std::nullopt;
+        const Obstacle need = first->framework.is_pytorch() ? extension_clash(second, first) : std::nullopt;
         return need ? Obstacle(fmt::format("does not suit {}, which needs {}", second.name(), *need)) : need;
     }
     // NVIDIA's wheels for two CUDA majors write the same files.

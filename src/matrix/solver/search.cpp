@@ -1,4 +1,5 @@
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "matrix/solver/frameworks.hpp"
 #include "matrix/solver/system_parts.hpp"
 
@@ -11,11 +12,11 @@ using Libraries = FrameworkBuild::Libraries;
 using Picks = std::vector<Candidate>;
 
 /// The frameworks to choose, in the order of choosing. What extends PyTorch goes first, since it narrows PyTorch.
-std::vector<FrameworkSpec> specs_of(const Needs& needs) {
+std::vector<FrameworkSpec> specs_of(const Needs& needs, const Tables& tables) {
     std::vector<FrameworkSpec> specs = needs.frameworks;
-    const auto is_extension = [](const FrameworkSpec& spec) { return extends_pytorch(spec.framework); };
-    if (any_of(specs, is_extension) && needs.find(Framework::Pytorch) == nullptr) {
-        specs.insert(specs.begin(), {Framework::Pytorch});
+    const auto is_extension = [](const FrameworkSpec& spec) { return spec.framework.extends_pytorch(); };
+    if (any_of(specs, is_extension) && needs.find(pytorch_of(tables)) == nullptr) {
+        specs.insert(specs.begin(), {pytorch_of(tables)});
     }
     std::stable_partition(specs.begin(), specs.end(), is_extension);
     return specs;
@@ -31,7 +32,7 @@ SystemDemand demand_of(const Picks& picks, const Problem& problem) {
                         .cudnn = request.needs.cudnn};
     // An image is built on a toolkit's base whatever it holds.
     demand.toolkit = request.method == Method::Docker && !request.driver_only;
-    const Candidate* torch = find_pick(picks, Framework::Pytorch);
+    const Candidate* torch = find_pytorch(picks);
     for (const Candidate& pick : picks) {
         if (runs_nvcc_on_install(pick)) {
             demand.nvcc = true;
@@ -100,7 +101,7 @@ private:
         for (Domain& domain : domains) {
             const Candidate best = domain.front();
             std::erase_if(domain, [&](const Candidate& other) {
-                const bool compiles = other->framework == Framework::Pytorch && must_compile(pick, other, problem_);
+                const bool compiles = other->framework.is_pytorch() && must_compile(pick, other, problem_);
                 return (compiles && !may_compile_) || clash_between(other, pick);
             });
             if (domain.empty()) {
@@ -167,7 +168,7 @@ struct Attempt {
 std::vector<Attempt> attempts_at(const std::vector<Domain>& domains, const Picks& bystanders, const Problem& problem) {
     std::vector<std::vector<Domain>> scopes{domains};
     const auto is_working_torch = [](const Domain& domain) {
-        return domain[0].installed && domain[0]->framework == Framework::Pytorch;
+        return domain[0].installed && domain[0]->framework.is_pytorch();
     };
     const bool compiles = any_of(domains, [](const Domain& domain) { return domain.back()->compiled_on_install; });
     if (compiles && !problem.request.upgrade && any_of(domains, is_working_torch)) {
@@ -210,7 +211,7 @@ Solution solution_of(const Search& search, const Picks& bystanders, const Proble
                                 .cudnn = search.parts.cudnn}};
     Picks picks = search.picks;
     std::stable_partition(picks.begin(), picks.end(),
-                          [](const Candidate& pick) { return !extends_pytorch(pick->framework); });
+                          [](const Candidate& pick) { return !pick->framework.extends_pytorch(); });
     Picks together = picks;
     append(together, bystanders);
     for (const Candidate& pick : picks) {
@@ -255,26 +256,26 @@ std::string price_of_prebuilt(const Picks& picks, const Attempt& attempt, const 
     if (attempt.may_compile || prebuilt == nullptr || !compiling.run(attempt.domains, attempt.bystanders)) {
         return "";
     }
-    const Candidate* torch = find_pick(compiling.picks, Framework::Pytorch);
-    if (torch == nullptr || (*torch)->version <= (*find_pick(picks, Framework::Pytorch))->version) {
+    const Candidate* torch = find_pytorch(compiling.picks);
+    if (torch == nullptr || (*torch)->version <= (*find_pytorch(picks))->version) {
         return "";
     }
     std::vector<std::string> held_back;
     for (const Candidate& other : compiling.picks) {
         if (other->framework != (*prebuilt)->framework &&
             other->version > (*find_pick(picks, other->framework))->version) {
-            held_back.push_back(fmt::format("{} {}", title_of(other->framework), other->version.str()));
+            held_back.push_back(fmt::format("{} {}", other->framework.title(), other->version.str()));
         }
     }
     return fmt::format("Taking a prebuilt wheel of {} rules out {}. To compile it instead, which can take an hour, ask "
                        "for --framework pytorch=={}.",
-                       title_of((*prebuilt)->framework), join_prose(held_back), (*torch)->version.str());
+                       (*prebuilt)->framework.title(), join_prose(held_back), (*torch)->version.str());
 }
 
 } // namespace
 
 Solution solve_with(const Problem& problem) {
-    const std::vector<FrameworkSpec> specs = specs_of(problem.request.needs);
+    const std::vector<FrameworkSpec> specs = specs_of(problem.request.needs, problem.tables);
     std::vector<Domain> domains;
     Solution failure;
     for (const FrameworkSpec& spec : specs) {

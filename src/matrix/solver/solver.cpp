@@ -19,7 +19,7 @@ std::vector<std::string> releases_of(const Selection& other, const auto& compare
             return own.framework == choice.framework && compare(choice.version, own.version);
         };
         if (any_of(chosen.frameworks, differs)) {
-            names.push_back(fmt::format("{} {}", title_of(choice.framework), choice.version.str()));
+            names.push_back(fmt::format("{} {}", choice.framework.title(), choice.version.str()));
         }
     }
     return names;
@@ -58,7 +58,7 @@ void add_other_orders(Solution& solution, const Machine& machine, const Request&
         const auto lost = releases_of(*other, std::less(), *solution.selection);
         solution.reasons.push_back(fmt::format(
             "The framework named first has its way. With --framework {} first you would get {}{}.",
-            name_of(specs.front().framework), join_prose(gained), lost.empty() ? "" : ", but " + join_prose(lost)));
+            specs.front().framework.name(), join_prose(gained), lost.empty() ? "" : ", but " + join_prose(lost)));
     }
 }
 

@@ -210,9 +210,8 @@ bool predicate_holds(Predicate predicate, const Symptom& symptom, const Situatio
     case Predicate::Framework:
         return !situation.needs.frameworks.empty();
     case Predicate::CudaBuild:
-        return some_and_all(frameworks_in_use(situation), [](const InstalledFramework* framework) {
-            return framework->backend == InstalledFramework::Backend::Cuda;
-        });
+        return some_and_all(frameworks_in_use(situation),
+                            [](const InstalledFramework* framework) { return framework->backend == Backend::Cuda; });
     case Predicate::CodeFits:
         return code_fits(situation);
     case Predicate::BuildPredatesGpu:

@@ -56,7 +56,7 @@ remedy::Advice general_advice(const Finding& finding, const Situation& situation
     const std::string& text = situation.tables.get<FindingPageTable>().page(finding.id).fixes.front();
     const auto& used = situation.needs.frameworks;
     return {used.size() == 1
-                ? replace_all(text, "--framework NAME", "--framework " + std::string(name_of(used.front().framework)))
+                ? replace_all(text, "--framework NAME", "--framework " + std::string(used.front().framework.name()))
                 : text};
 }
 

@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/finding_pages.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "matrix/checks/unobserved.hpp"
 #include "matrix/symptoms/conditions.hpp"
 #include "matrix/symptoms/symptom_remedy.hpp"
@@ -33,7 +34,8 @@ Needs implied_needs(const Situation& situation) {
         }
         needs.toolkit = needs.toolkit || signature->needs.toolkit;
         needs.cudnn = needs.cudnn || signature->needs.cudnn;
-        for (const FrameworkSpec& spec : signature->needs.frameworks) {
+        for (const std::string& name : signature->needs.frameworks) {
+            const FrameworkSpec spec{catalog_of(situation.tables).named(name)};
             // Output from a framework that is not here came from another environment.
             const bool elsewhere = machine.frameworks.complete && machine.find(spec.framework) == nullptr;
             if (needs.find(spec.framework) == nullptr && !elsewhere) {
@@ -43,7 +45,7 @@ Needs implied_needs(const Situation& situation) {
     }
     // Whoever pastes one framework's version means to use it. Among several, some are only passengers.
     std::vector<InstalledFramework> shown = machine.frameworks.items;
-    std::erase_if(shown, [](const InstalledFramework& one) { return extends_pytorch(one.framework); });
+    std::erase_if(shown, [](const InstalledFramework& one) { return one.framework.extends_pytorch(); });
     if (machine.source == Machine::Source::Paste && needs.frameworks.empty() && shown.size() == 1) {
         needs.frameworks.push_back({shown.front().framework, {}});
     }

@@ -11,8 +11,6 @@
 namespace cudacheck::testing {
 namespace {
 
-using Backend = InstalledFramework::Backend;
-
 std::size_t matches(const char* pattern, std::string_view text, std::size_t limit = 10) {
     const Json written = JsonArray{pattern};
     const Json groups = JsonObject{{"tool", JsonArray{"nvcc", "ptxas"}}};

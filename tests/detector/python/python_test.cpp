@@ -10,7 +10,6 @@ namespace {
 
 using ::testing::ElementsAre;
 using ::testing::IsEmpty;
-using Backend = InstalledFramework::Backend;
 using Kind = PythonEnvironment::Kind;
 
 TEST(PackageList, BuildTagsNameTheirCuda) {

@@ -14,7 +14,7 @@ protected:
     Diagnosis judged(const Machine& seen) const { return diagnose({host, embedded_tables()}, seen, {}, {}); }
     Status status() const { return judged(look()).status; }
     Status gate_status(const Machine& seen, const char* requirement, bool for_target = false) const {
-        const Gate gate{{Requirement::parse(requirement)}, {}, for_target};
+        const Gate gate{{requirement_of(requirement)}, {}, for_target};
         return status_of(judge(gate, seen, embedded_tables(), host.date).findings);
     }
     Diagnosis of_text(const std::string& text) const { return explain({host, embedded_tables()}, text); }
@@ -125,7 +125,7 @@ TEST_F(EarnedPass, AWarningOnThisMachineDoesNotExplainAText) {
 TEST_F(EarnedPass, APlanDoesNotKeepABuildThatTheTextShowsFailing) {
     const auto planned = [&](const std::string& failure) {
         const Machine pasted = read_paste("GeForce RTX 5080 with torch 2.5\n" + failure, embedded_tables());
-        return solve(pasted, {{{{Framework::Pytorch}}}}, embedded_tables(), host.date);
+        return solve(pasted, {{{{framework_named("pytorch")}}}}, embedded_tables(), host.date);
     };
     const Solution replaced = planned("RuntimeError: CUDA error: no kernel image is available for execution\n");
     EXPECT_FALSE(replaced.selection.value().frameworks.at(0).installed);

@@ -36,22 +36,19 @@ Machine build_runner() {
 }
 
 void add_torch(Machine& machine, const char* build, const char* cuda) {
-    machine.frameworks.items.push_back({.version = v("2.11.0"),
-                                        .build = build,
-                                        .backend = InstalledFramework::Backend::Cuda,
-                                        .cuda = v(cuda),
-                                        .has_own_cuda = true});
+    machine.frameworks.items.push_back(
+        {.version = v("2.11.0"), .build = build, .backend = Backend::Cuda, .cuda = v(cuda), .has_own_cuda = true});
 }
 
 GateVerdict judged(const Machine& machine, const char* text, const std::vector<FindingId>& ignored = {}) {
-    return judge({{Requirement::parse(text)}, ignored}, machine, embedded_tables(), christmas_2026());
+    return judge({{requirement_of(text)}, ignored}, machine, embedded_tables(), christmas_2026());
 }
 
 Outcome outcome(const Machine& machine, const char* text) { return judged(machine, text).results.at(0).outcome; }
 
 TEST(Requirement, ASlipIsRefusedWithTheRightForm) {
     const auto refused = [](const char* text, const char* message) {
-        EXPECT_THAT([&] { Requirement::parse(text); }, ThrowsMessage<InputError>(HasSubstr(message))) << text;
+        EXPECT_THAT([&] { requirement_of(text); }, ThrowsMessage<InputError>(HasSubstr(message))) << text;
     };
     refused("gpu-memroy:8GiB", "did you mean 'gpu-memory'");
     refused("gpu-memory>=24", "gpu-memory:24GiB");
@@ -61,7 +58,7 @@ TEST(Requirement, ASlipIsRefusedWithTheRightForm) {
     refused("driver>=12.4", "driver:535");
     refused("cuda<124", "cuda:12.4");
     refused("cudnn>=8900", "cudnn:9");
-    EXPECT_EQ(Requirement::parse(" GPUs : 2 ").text, "gpus>=2");
+    EXPECT_EQ(requirement_of(" GPUs : 2 ").text, "gpus>=2");
 }
 
 TEST(Gate, ValuesAreComparedAsWritten) {
@@ -204,7 +201,7 @@ TEST(Gate, CudnnMeansTheCopyThatWillBeUsed) {
     Machine machine = workstation();
     add_torch(machine, "cu126", "12.6");
     const auto beside = [&](const char* other, const char* text) {
-        const Gate gate{{Requirement::parse(text), Requirement::parse(other)}};
+        const Gate gate{{requirement_of(text), requirement_of(other)}};
         return judge(gate, machine, embedded_tables(), christmas_2026()).results.at(0).outcome;
     };
     machine.cudnns.items = {{.library_version = v("9.10.2"), .origin = Origin::Pip}};
@@ -224,7 +221,7 @@ TEST(Gate, AptsKeyHasNoBearingOnAGpu) {
 }
 
 TEST(Gate, ARequirementThatIsStatedTwiceIsJudgedOnce) {
-    const Gate gate{{Requirement::parse("gpus:3"), Requirement::parse("gpus >= 3")}};
+    const Gate gate{{requirement_of("gpus:3"), requirement_of("gpus >= 3")}};
     EXPECT_EQ(judge(gate, workstation(), embedded_tables(), christmas_2026()).results.size(), 1U);
 }
 

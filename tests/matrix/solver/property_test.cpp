@@ -62,7 +62,7 @@ private:
         };
         Request& request = drawn.request;
         for (const unsigned one_in : {2U, 2U, 6U}) {
-            const FrameworkSpec spec = FrameworkSpec::parse(
+            const FrameworkSpec spec = spec_of(
                 chance(3) ? one_of({"pytorch", "pytorch<2", "pytorch==2.4", "tensorflow<2.16", "jax<0.5", "cupy<14"})
                           : one_of(names_of<Framework>()));
             if (request.needs.find(spec.framework) == nullptr && flag(one_in, "--framework '" + spec.str() + "'")) {

@@ -27,7 +27,7 @@ void install_torch(Machine& machine, const char* version, const char* build, con
     machine.frameworks.items.push_back({.version = v(version),
                                         .build = build,
                                         .distribution = "torch",
-                                        .backend = InstalledFramework::Backend::Cuda,
+                                        .backend = Backend::Cuda,
                                         .cuda = v(cuda),
                                         .has_own_cuda = true});
     machine.packages.items.push_back({.name = "torch", .version = v(version)});
@@ -36,7 +36,7 @@ void install_torch(Machine& machine, const char* version, const char* build, con
 Request asking(const std::vector<const char*>& specs) {
     Request request;
     for (const char* spec : specs) {
-        request.needs.frameworks.push_back(FrameworkSpec::parse(spec));
+        request.needs.frameworks.push_back(spec_of(spec));
     }
     return request;
 }

@@ -30,7 +30,7 @@ struct SuitedBuild {
 
 /// The builds of the newest release that suits and can be installed. None if there is no such release.
 struct NewestRelease {
-    Framework framework = Framework::Pytorch;
+    Framework framework;
     std::vector<SuitedBuild> builds;
 };
 

@@ -2,6 +2,7 @@
 #include "matrix/checks/software_checks.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/libraries.hpp"
 #include "matrix/checks/labels.hpp"
 #include "matrix/checks/replan.hpp"
@@ -101,7 +102,7 @@ Remedy mend_companion(const Package& package, const FrameworkBuild* row, const D
 
 /// Every build of a release goes with the same companions, so a list need not show which one it is.
 const Dependency* companion_of_release(const InstalledFramework& torch, std::string_view name, const Tables& tables) {
-    const FrameworkBuild* any = find_first(framework_table(tables, Framework::Pytorch).builds,
+    const FrameworkBuild* any = find_first(framework_table(tables, pytorch_of(tables)).builds,
                                            [&](const FrameworkBuild& build) { return build.version == torch.version; });
     return any != nullptr && torch.stock_wheel ? find_named(any->companions, name) : nullptr;
 }
@@ -169,7 +170,7 @@ void check_extension(const Situation& situation, const InstalledFramework& torch
             findings.back().severity = mismatch->severity;
             findings.back().remedies = {remedy::Advice{
                 fmt::format("If it fails, get a pair that match: `cudacheck plan --framework {} --upgrade`.",
-                            name_of(extension.framework))}};
+                            extension.framework.name())}};
         }
     }
 }
@@ -178,16 +179,16 @@ void check_extension(const Situation& situation, const InstalledFramework& torch
 
 void check_pytorch_companions(const Situation& situation, Findings& findings) {
     const Machine& machine = situation.machine;
-    const InstalledFramework* torch = machine.find(Framework::Pytorch);
+    const InstalledFramework* torch = machine.pytorch();
     for (const std::string_view name : {"torchvision", "torchaudio"}) {
         if (const Package* package = machine.package(name); package != nullptr && torch != nullptr) {
             check_companion(situation, *torch, *package, findings);
         }
     }
     for (const InstalledFramework& extension : machine.frameworks) {
-        if (extends_pytorch(extension.framework) && torch != nullptr) {
+        if (extension.framework.extends_pytorch() && torch != nullptr) {
             check_extension(situation, *torch, extension, findings);
-        } else if (extends_pytorch(extension.framework) && machine.frameworks.complete) {
+        } else if (extension.framework.extends_pytorch() && machine.frameworks.complete) {
             findings.push_back(framework_finding(situation, extension, FindingId::FrameworkPackageMismatch,
                                                  fmt::format("{} is installed without PyTorch", label(extension)),
                                                  {"It runs inside PyTorch, and cannot be imported alone."}));

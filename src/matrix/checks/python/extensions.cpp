@@ -55,7 +55,7 @@ void check_linking(const Situation& situation, const InstalledFramework& torch, 
 void check_code(const Situation& situation, const InstalledFramework& torch, const Extension& extension,
                 Findings& findings) {
     const bool torch_lacks_it = any_of(findings, [](const Finding& finding) {
-        return finding.id == FindingId::FrameworkLacksGpuArch && finding.framework == Framework::Pytorch;
+        return finding.id == FindingId::FrameworkLacksGpuArch && finding.framework && finding.framework->is_pytorch();
     });
     if (!extension.facts.code || torch_lacks_it) {
         return;
@@ -81,7 +81,7 @@ void check_code(const Situation& situation, const InstalledFramework& torch, con
 
 void check_extensions(const Situation& situation, Findings& findings) {
     const Machine& machine = situation.machine;
-    const InstalledFramework* torch = machine.find(Framework::Pytorch);
+    const InstalledFramework* torch = machine.pytorch();
     for (const TorchExtension& facts : machine.loading.extensions) {
         const Package* package = machine.package(facts.package);
         if (torch == nullptr || package == nullptr) {

@@ -2,6 +2,7 @@
 #include "matrix/checks/software_checks.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "matrix/checks/labels.hpp"
 #include "matrix/checks/replan.hpp"
 
@@ -22,7 +23,7 @@ struct Build {
     Finding finding(FindingId id, std::string summary, std::vector<std::string> evidence) const {
         return framework_finding(situation, installed, id, std::move(summary), std::move(evidence));
     }
-    std::string title() const { return std::string(title_of(installed.framework)); }
+    std::string title() const { return installed.framework.title(); }
 };
 
 void check_framework_driver(const Build& build, Findings& findings) {
@@ -33,7 +34,7 @@ void check_framework_driver(const Build& build, Findings& findings) {
         findings.push_back(build.finding(
             FindingId::DriverTooOld, fmt::format("the driver is too old for this {} build", build.title()),
             {built + " and will not find the GPU.", describe_driver_need(cuda, build.driver, build.situation.tables)}));
-    } else if (fit == DriverFit::MinorCompatible && !extends_pytorch(build.installed.framework)) {
+    } else if (fit == DriverFit::MinorCompatible && !build.installed.framework.extends_pytorch()) {
         Finding note = build.finding(
             FindingId::MinorVersionCompatibility,
             fmt::format("this {} build is newer than the driver's CUDA, which sets limits", build.title()),
@@ -74,7 +75,7 @@ std::optional<Finding> fault_on(const Build& build, const Gpu& gpu) {
     case GpuFit::NoCode:
         return build.finding(FindingId::FrameworkLacksGpuArch,
                              fmt::format("this {} build has no code for the {}", build.title(), gpu.label()),
-                             {code, build.installed.framework == Framework::Pytorch && !misses_gpu(build)
+                             {code, build.installed.framework.is_pytorch() && !misses_gpu(build)
                                         ? "is_available() will say True and every kernel will fail."
                                         : "Its kernels will not run on this GPU."});
     case GpuFit::PtxTooNew:
@@ -94,15 +95,15 @@ std::optional<Finding> fault_on(const Build& build, const Gpu& gpu) {
     }
 }
 
-bool is_told(const Findings& findings, FindingId id, Framework framework) {
+bool is_told(const Findings& findings, FindingId id, const Framework& framework) {
     return any_of(findings, [&](const Finding& finding) { return finding.id == id && finding.framework == framework; });
 }
 
 void check_build(const Build& build, Findings& findings) {
-    const Framework framework = build.installed.framework;
+    const Framework& framework = build.installed.framework;
     // What extends PyTorch shares its CUDA, and one finding on the driver is enough for both.
-    if (build.traits.cuda &&
-        !(extends_pytorch(framework) && is_told(findings, FindingId::DriverTooOld, Framework::Pytorch))) {
+    if (build.traits.cuda && !(framework.extends_pytorch() &&
+                               is_told(findings, FindingId::DriverTooOld, pytorch_of(build.situation.tables)))) {
         check_framework_driver(build, findings);
     }
     for (const Gpu* gpu : distinct_gpus(build.situation.machine)) {
@@ -111,9 +112,8 @@ void check_build(const Build& build, Findings& findings) {
             (fault->id == FindingId::DriverTooOldForPtx && is_told(findings, FindingId::DriverTooOld, framework))) {
             continue;
         }
-        // Many programs use these only where the GPU allows it.
-        const bool is_optional = extends_pytorch(framework) && framework != Framework::Vllm &&
-                                 !is_requested(build.situation.needs, framework);
+        const bool is_optional =
+            framework.has(Trait::OptionalKernels) && !is_requested(build.situation.needs, framework);
         fault->severity = severity_on(build.situation.machine, *gpu, is_optional ? Severity::Warning : fault->severity);
         findings.push_back(std::move(*fault));
     }

@@ -18,13 +18,12 @@ struct Loader {
     const FrameworkBuild* row;
 
     Finding finding(FindingId id, std::string summary, std::vector<std::string> evidence) const {
-        const bool falls_back =
-            installed.framework == Framework::Tensorflow || installed.framework == Framework::Onnxruntime;
+        const bool falls_back = installed.framework.has(Trait::FallsBackToCpu);
         evidence.emplace_back(falls_back && id != FindingId::CudnnVersionMismatch ? "It will fall back to the CPU."
                                                                                   : "It will fail when it needs them.");
         return framework_finding(situation, installed, id, std::move(summary), std::move(evidence));
     }
-    std::string_view title() const { return title_of(installed.framework); }
+    std::string_view title() const { return installed.framework.title(); }
     const Machine& machine() const { return situation.machine; }
     bool uses_system() const { return row != nullptr && row->libraries == FrameworkBuild::Libraries::System; }
 };
@@ -74,7 +73,7 @@ Finding no_serving_toolkit(const Loader& loader) {
                            fmt::format("the CUDA libraries that {} needs are not installed", loader.title()),
                            {need, "No toolkit is installed either."});
         // With no sign that it was meant for the GPU, it is a CPU package in all but name.
-        if (finding.severity != Severity::Error && loader.installed.framework == Framework::Tensorflow) {
+        if (finding.severity != Severity::Error && loader.installed.framework.has(Trait::AlsoForCpu)) {
             finding.severity = Severity::Note;
         }
         return finding;
@@ -106,8 +105,7 @@ bool check_runtime(const Loader& loader, Findings& findings) {
         findings.push_back(no_serving_toolkit(loader));
         return false;
     }
-    // CuPy looks for the toolkit by itself.
-    if (!toolkits.empty() && loader.installed.framework != Framework::Cupy &&
+    if (!toolkits.empty() && !loader.installed.framework.has(Trait::FindsToolkit) &&
         all_of(toolkits, [](const Toolkit* toolkit) { return toolkit->loadable.is(false); })) {
         findings.push_back(not_found_by_loader(loader, FindingId::CudaLibraryMissing, label(*toolkits.front()),
                                                toolkits.front()->library_folder));
@@ -150,8 +148,8 @@ Finding environment_cudnn_too_old(const Loader& loader, const Version& floor, co
         fmt::format("the environment's cuDNN is too old for {}", label(loader.installed)),
         {fmt::format("It needs the libraries of {}, and loads those of {}.", wanted_cudnn(floor), label(cudnn))});
     remedy::Replan plan = replan_framework(loader.situation, loader.installed.framework);
-    for (const Framework owner : pinned_by(loader, cudnn)) {
-        finding.evidence.push_back(fmt::format("{} pins that release.", title_of(owner)));
+    for (const Framework& owner : pinned_by(loader, cudnn)) {
+        finding.evidence.push_back(fmt::format("{} pins that release.", owner.title()));
         plan.request.needs.frameworks.push_back(
             replan_framework(loader.situation, owner).request.needs.frameworks.front());
     }
@@ -204,10 +202,10 @@ bool requires_package(const Loader& loader, std::string_view prefix) {
 }
 
 void check_cudnn_of(const Loader& loader, Findings& findings) {
-    const Framework framework = loader.installed.framework;
-    const bool holds_its_own = (framework == Framework::Pytorch || framework == Framework::Paddle) &&
-                               !requires_package(loader, "nvidia-cudnn") && !loader.uses_system();
-    const auto floor = framework == Framework::Cupy || holds_its_own
+    const Framework& framework = loader.installed.framework;
+    const bool holds_its_own =
+        framework.has(Trait::HoldsCudnn) && !requires_package(loader, "nvidia-cudnn") && !loader.uses_system();
+    const auto floor = framework.has(Trait::NoCudnn) || holds_its_own
                            ? std::nullopt
                            : cudnn_floor(loader.installed, loader.machine(), loader.situation.tables);
     if (!floor) {
@@ -256,13 +254,14 @@ void check_required_wheels(const Loader& loader, Findings& findings) {
 void check_framework_libraries(const Situation& situation, Findings& findings) {
     for (const InstalledFramework* installed : cuda_frameworks(situation)) {
         // These use PyTorch's libraries, or hold all that they need.
-        if (!installed->cuda || extends_pytorch(installed->framework) || installed->framework == Framework::Tensorrt) {
+        if (!installed->cuda || installed->framework.extends_pytorch() ||
+            installed->framework.has(Trait::SelfContained)) {
             continue;
         }
         const Loader loader{situation, *installed, table_build(*installed, situation.machine.system, situation.tables)};
-        const bool is_bundled_paddle = installed->framework == Framework::Paddle && !loader.uses_system();
+        const bool holds_runtime = installed->framework.has(Trait::HoldsRuntime) && !loader.uses_system();
         check_required_wheels(loader, findings);
-        if (is_bundled_paddle || check_runtime(loader, findings)) {
+        if (holds_runtime || check_runtime(loader, findings)) {
             check_cudnn_of(loader, findings);
         }
     }

@@ -11,18 +11,13 @@ namespace cudacheck {
 namespace {
 
 using namespace checks;
-using Backend = InstalledFramework::Backend;
-
-/// The others can be compiled where no wheel is published.
-constexpr std::array need_vendor_builds{Framework::Tensorflow, Framework::Jax, Framework::Vllm};
-
 /// Why a framework cannot use a GPU on this platform, and what to do.
 struct Obstacle {
     std::string evidence;
     std::string advice;
 };
 
-std::optional<Version> last_gpu_release(const Situation& situation, Framework framework) {
+std::optional<Version> last_gpu_release(const Situation& situation, const Framework& framework) {
     const System& system = situation.machine.system;
     std::optional<Version> last;
     for (const FrameworkBuild& build : framework_table(situation.tables, framework).builds) {
@@ -33,23 +28,22 @@ std::optional<Version> last_gpu_release(const Situation& situation, Framework fr
     return last;
 }
 
-std::optional<Obstacle> windows_obstacle(const Situation& situation, Framework framework,
+std::optional<Obstacle> windows_obstacle(const Situation& situation, const Framework& framework,
                                          const InstalledFramework* installed) {
     const bool has_own_build = installed != nullptr && installed->backend == Backend::Cuda;
-    if (!has(need_vendor_builds, framework) || has_own_build) {
+    if (!framework.has(Trait::VendorBuildsOnly) || has_own_build) {
         return std::nullopt;
     }
     const std::string advice =
-        fmt::format("Run it in WSL 2: `cudacheck plan --os wsl-ubuntu24.04 --framework {}`.", name_of(framework));
+        fmt::format("Run it in WSL 2: `cudacheck plan --os wsl-ubuntu24.04 --framework {}`.", framework.name());
     const auto last = last_gpu_release(situation, framework);
     if (!last) {
-        return Obstacle{fmt::format("No release of {} has a GPU build for native Windows.", title_of(framework)),
-                        advice};
+        return Obstacle{fmt::format("No release of {} has a GPU build for native Windows.", framework.title()), advice};
     }
     if (installed == nullptr || !installed->version || installed->version->series() <= last->series()) {
         return std::nullopt;
     }
-    return Obstacle{fmt::format("{} {} was the last release with a GPU build for native Windows.", title_of(framework),
+    return Obstacle{fmt::format("{} {} was the last release with a GPU build for native Windows.", framework.title(),
                                 last->series().str()),
                     advice};
 }
@@ -61,7 +55,7 @@ bool lacks_code_for_a_gpu(const Situation& situation, const InstalledFramework& 
            });
 }
 
-std::optional<Obstacle> why_platform_lacks(const Situation& situation, Framework framework,
+std::optional<Obstacle> why_platform_lacks(const Situation& situation, const Framework& framework,
                                            const InstalledFramework* installed) {
     const System& system = situation.machine.system;
     const bool is_cpu_build = installed != nullptr && installed->backend == Backend::Cpu;
@@ -77,15 +71,15 @@ std::optional<Obstacle> why_platform_lacks(const Situation& situation, Framework
         return Obstacle{"This generic wheel has no code for a Jetson's GPU.",
                         "Install NVIDIA's build for your JetPack release, or use its container."};
     }
-    if (system.is_linux() && system.arch == CpuArch::Aarch64 && has(need_vendor_builds, framework) &&
+    if (system.is_linux() && system.arch == CpuArch::Aarch64 && framework.has(Trait::VendorBuildsOnly) &&
         (installed == nullptr || is_cpu_build) && !last_gpu_release(situation, framework)) {
-        return Obstacle{fmt::format("The wheels of {} for aarch64 are CPU builds.", title_of(framework)),
+        return Obstacle{fmt::format("The wheels of {} for aarch64 are CPU builds.", framework.title()),
                         "Use NVIDIA's container for it, or build it from source."};
     }
     return std::nullopt;
 }
 
-bool check_platform(const Situation& situation, Framework framework, const InstalledFramework* installed,
+bool check_platform(const Situation& situation, const Framework& framework, const InstalledFramework* installed,
                     Findings& findings) {
     const bool requested = is_requested(situation.needs, framework);
     const auto obstacle = requested || has_nvidia_gpu(situation.machine)
@@ -94,28 +88,26 @@ bool check_platform(const Situation& situation, Framework framework, const Insta
     if (!obstacle) {
         return false;
     }
-    const Severity unasked = framework == Framework::Pytorch && installed != nullptr
-                                 ? framework_severity(situation, *installed)
-                                 : Severity::Note;
-    findings.push_back(
-        {.id = FindingId::FrameworkPlatformUnsupported,
-         .severity = requested ? Severity::Error : unasked,
-         .area = Area::Framework,
-         .framework = framework,
-         .summary = fmt::format("{} cannot use an NVIDIA GPU on this platform",
-                                installed != nullptr ? label(*installed) : std::string(title_of(framework))),
-         .evidence = {obstacle->evidence},
-         .remedies = {remedy::Advice{obstacle->advice}}});
+    const Severity unasked =
+        framework.is_pytorch() && installed != nullptr ? framework_severity(situation, *installed) : Severity::Note;
+    findings.push_back({.id = FindingId::FrameworkPlatformUnsupported,
+                        .severity = requested ? Severity::Error : unasked,
+                        .area = Area::Framework,
+                        .framework = framework,
+                        .summary = fmt::format("{} cannot use an NVIDIA GPU on this platform",
+                                               installed != nullptr ? label(*installed) : framework.title()),
+                        .evidence = {obstacle->evidence},
+                        .remedies = {remedy::Advice{obstacle->advice}}});
     return true;
 }
 
-void check_framework_missing(const Situation& situation, Framework framework, Findings& findings) {
+void check_framework_missing(const Situation& situation, const Framework& framework, Findings& findings) {
     const Machine& machine = situation.machine;
     Finding finding{.id = FindingId::FrameworkMissing, .area = Area::Framework, .framework = framework};
     const remedy::Advice look_elsewhere{"If it is in another environment, activate that one or name it with --python."};
     if (machine.frameworks.complete) {
         const std::string prefix = machine.python.is_present() ? machine.python->prefix : "";
-        finding.summary = fmt::format("{} is not installed", title_of(framework));
+        finding.summary = fmt::format("{} is not installed", framework.title());
         finding.evidence = {machine.python.is_absent() ? "No Python was found."
                             : prefix.empty()           ? "It is not in the Python environment."
                                                        : "It is not in the Python environment of " + prefix + ".",
@@ -125,7 +117,7 @@ void check_framework_missing(const Situation& situation, Framework framework, Fi
         const std::string& reason = machine.frameworks.reason;
         finding.severity = Severity::Warning;
         finding.undecided = true;
-        finding.summary = fmt::format("whether {} is installed could not be seen", title_of(framework));
+        finding.summary = fmt::format("whether {} is installed could not be seen", framework.title());
         finding.evidence = {"The Python environment was not read" + (reason.empty() ? "" : ": " + reason) + "."};
         finding.remedies = {look_elsewhere};
     } else {
@@ -138,20 +130,16 @@ std::string why_no_cuda(const InstalledFramework& installed) {
     if (installed.backend == Backend::Other) {
         return "It is built for another kind of accelerator.";
     }
-    switch (installed.framework) {
-    case Framework::Pytorch:
-        return "It was built without CUDA, so torch.cuda.is_available() is False whatever else is installed.";
-    case Framework::Jax:
-        return "No CUDA plugin is installed beside jaxlib, so JAX runs on the CPU.";
-    default:
-        return fmt::format("The installed files of {} were built without CUDA, so it runs on the CPU.",
-                           installed.distribution.empty() ? title_of(installed.framework) : installed.distribution);
+    if (const std::string& note = installed.framework.row().cpu_note; !note.empty()) {
+        return note;
     }
+    return fmt::format("The installed files of {} were built without CUDA, so it runs on the CPU.",
+                       installed.distribution.empty() ? installed.framework.title() : installed.distribution);
 }
 
 void check_backend(const Situation& situation, const InstalledFramework& installed, Findings& findings) {
     const bool requested = is_requested(situation.needs, installed.framework);
-    const bool matters = requested || (installed.framework == Framework::Pytorch && has_nvidia_gpu(situation.machine));
+    const bool matters = requested || (installed.framework.is_pytorch() && has_nvidia_gpu(situation.machine));
     if (!matters || !installed.lacks_cuda()) {
         return;
     }

@@ -33,7 +33,7 @@ std::vector<std::string> folders_of_copies(const Libraries& missing) {
 Finding missing_finding(const Subject& subject, const Libraries& missing) {
     const std::string what = missing.size() == 1 ? missing[0]->name : counted(missing.size(), "CUDA library file");
     Finding finding = framework_finding(subject.situation, subject.installed, FindingId::CudaLibraryMissing,
-                                        fmt::format("{} will not find {}", title_of(subject.installed.framework), what),
+                                        fmt::format("{} will not find {}", subject.installed.framework.title(), what),
                                         {not_found_sentence(missing)});
     if (all_of(missing, [](const LoadedLibrary* library) { return !library->other_copy.empty(); })) {
         const char* variable = library_path_variable(family_of(subject.situation.machine.system));
@@ -68,7 +68,7 @@ std::string request_that_helps(const Subject& subject, const Libraries& missing)
 Finding on_request_note(const Subject& subject, const Libraries& missing, const std::string& request) {
     Finding note = framework_finding(
         subject.situation, subject.installed, FindingId::CudaLibraryMissing,
-        fmt::format("{} loads its environment's CUDA libraries only on request", title_of(subject.installed.framework)),
+        fmt::format("{} loads its environment's CUDA libraries only on request", subject.installed.framework.title()),
         {not_found_sentence(missing),
          "They are in the environment; a program that does not load them runs on the CPU."});
     note.severity = Severity::Note;

@@ -12,7 +12,6 @@ namespace cudacheck {
 namespace {
 
 using namespace checks;
-using Backend = InstalledFramework::Backend;
 using Libraries = Package::Libraries;
 
 Finding conflict(const Situation& situation, const InstalledFramework& installed, std::string summary,
@@ -47,7 +46,7 @@ void check_numpy(const Situation& situation, const InstalledFramework& installed
         accepted.allows({numpy->version.major(), late_minor})) {
         return;
     }
-    const bool is_torch = installed.framework == Framework::Pytorch;
+    const bool is_torch = installed.framework.is_pytorch();
     Finding finding =
         conflict(situation, installed, fmt::format("{} does not work with {}", label(installed), label(*numpy)),
                  fmt::format("It needs numpy{}, and {}.", accepted.str(),
@@ -57,42 +56,42 @@ void check_numpy(const Situation& situation, const InstalledFramework& installed
     findings.push_back(std::move(finding));
 }
 
-void check_jax(const Situation& situation, const InstalledFramework& jax, Findings& findings) {
+void check_plugins(const Situation& situation, const InstalledFramework& installed, Findings& findings) {
     const Machine& machine = situation.machine;
-    const Package* jaxlib = machine.package("jaxlib");
-    const Package* front = machine.package("jax");
-    std::vector<const Package*> strays;
-    for (const Package& package : machine.packages) {
-        if (package.name.starts_with("jax-cuda") && jaxlib != nullptr &&
-            package.version.prefix(3) != jaxlib->version.prefix(3)) {
-            strays.push_back(&package);
-        }
+    const FrameworkRow& row = installed.framework.row();
+    const Package* core = machine.package(row.plugins->core);
+    const Package* front = machine.package(row.distributions.front().name);
+    if (core == nullptr) {
+        return;
     }
-    const bool refuses_jaxlib = jaxlib != nullptr && front != nullptr &&
-                                (jaxlib->version.prefix(3) > front->version.prefix(3) ||
-                                 any_of(front->dependencies, [&](const Dependency& one) {
-                                     return one.name == "jaxlib" && !one.constraint.allows(jaxlib->version);
-                                 }));
-    if (refuses_jaxlib) {
-        findings.push_back(conflict(situation, jax, fmt::format("{} does not match {}", label(*jaxlib), label(jax)),
-                                    "JAX checks jaxlib's version on import, and will stop."));
-    } else if (!strays.empty()) {
+    const Package* stray = find_first(machine.packages, [&](const Package& package) {
+        return package.name.starts_with(row.plugins->cuda) && package.version.prefix(3) != core->version.prefix(3);
+    });
+    const bool refuses_core =
+        front != nullptr &&
+        (core->version.prefix(3) > front->version.prefix(3) || any_of(front->dependencies, [&](const Dependency& one) {
+             return one.name == core->name && !one.constraint.allows(core->version);
+         }));
+    if (refuses_core) {
         findings.push_back(
-            conflict(situation, jax, fmt::format("{} does not match {}", label(*strays.front()), label(*jaxlib)),
-                     "JAX needs a CUDA plugin of jaxlib's own version, and will fail or run on the CPU."));
+            conflict(situation, installed, fmt::format("{} does not match {}", label(*core), label(installed)),
+                     fmt::format("{} checks {}'s version on import, and will stop.", row.title, core->name)));
+    } else if (stray != nullptr) {
+        findings.push_back(
+            conflict(situation, installed, fmt::format("{} does not match {}", label(*stray), label(*core)),
+                     fmt::format("{} needs a CUDA plugin of {}'s own version, and will fail or run on the CPU.",
+                                 row.title, core->name)));
     }
 }
 
-/// Two distributions of one framework write to the same folder.
 void check_twins(const Situation& situation, const InstalledFramework& installed, Findings& findings) {
-    const Framework framework = installed.framework;
-    if (framework != Framework::Cupy && framework != Framework::Onnxruntime && framework != Framework::Paddle) {
+    const Framework& framework = installed.framework;
+    if (!framework.has(Trait::DistributionsClash)) {
         return;
     }
     std::vector<const Package*> twins;
     for (const Package& package : situation.machine.packages) {
-        if (package.installer != PythonManager::Conda &&
-            has(framework_table(situation.tables, framework).distributions, package.name)) {
+        if (package.installer != PythonManager::Conda && framework.is_provided_by(package.name)) {
             twins.push_back(&package);
         }
     }
@@ -105,8 +104,8 @@ void check_twins(const Situation& situation, const InstalledFramework& installed
         conflict(situation, installed, fmt::format("{} are installed together", join_prose(names_in(twins))),
                  is_hidden ? "They share one folder, and the GPU package's files have been overwritten."
                            : "They share one folder, so the one installed last overwrites the other.");
-    const bool may_work = own->libraries == Libraries::Intact ||
-                          (!is_hidden && framework != Framework::Cupy && !is_requested(situation.needs, framework));
+    const bool may_work = own->libraries == Libraries::Intact || (!is_hidden && !framework.has(Trait::ClashIsFatal) &&
+                                                                  !is_requested(situation.needs, framework));
     if (may_work) {
         const FrameworkBuild* row = table_build(installed, situation.machine.system, situation.tables);
         finding.severity = Severity::Warning;
@@ -132,8 +131,7 @@ const InstalledFramework* user_of(const Situation& situation, const Package& pac
     for (const InstalledFramework* installed : cuda_frameworks(situation)) {
         const Package* own = situation.machine.package(installed->distribution);
         const bool requires_it = own != nullptr && find_named(own->dependencies, package.name) != nullptr;
-        const bool loads_cudnn = installed->framework != Framework::Cupy &&
-                                 installed->framework != Framework::Tensorrt && !extends_pytorch(installed->framework);
+        const bool loads_cudnn = !installed->framework.has(Trait::NoCudnn) && !installed->framework.extends_pytorch();
         if (requires_it ||
             (wheel.part == "cudnn" && loads_cudnn && installed->cuda && installed->cuda->major() == wheel.cuda_major)) {
             return installed;
@@ -173,8 +171,8 @@ Finding damaged_wheel(const Situation& situation, const Damage& damage) {
             finding.remedies = {
                 remedy::Advice{fmt::format("Give {0} and {1} an environment each, or choose builds for one CUDA: "
                                            "`cudacheck plan --framework {2} --framework {3}`.",
-                                           title_of(damage.user->framework), title_of(rival->framework),
-                                           name_of(damage.user->framework), name_of(rival->framework))}};
+                                           damage.user->framework.title(), rival->framework.title(),
+                                           damage.user->framework.name(), rival->framework.name())}};
         }
     }
     return finding;
@@ -205,11 +203,11 @@ void check_package_conflicts(const Situation& situation, Findings& findings) {
         if (installed.backend != Backend::Cuda && !is_requested(situation.needs, installed.framework)) {
             continue;
         }
-        if (!extends_pytorch(installed.framework)) {
+        if (!installed.framework.extends_pytorch()) {
             check_numpy(situation, installed, findings);
         }
-        if (installed.framework == Framework::Jax) {
-            check_jax(situation, installed, findings);
+        if (installed.framework.row().plugins) {
+            check_plugins(situation, installed, findings);
         }
     }
     for (const std::string_view part : shared_wheel_parts) {

@@ -3,6 +3,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "matrix/checks/labels.hpp"
 #include "matrix/checks/replan.hpp"
 
@@ -21,8 +22,7 @@ bool shares_its_files(const Situation& situation, const Package& package) {
     return any_of(situation.machine.packages, [&](const Package& other) {
         const auto twin = NvidiaWheel::parse(other.name);
         const auto holds_both = [&](const InstalledFramework& installed) {
-            const auto& names = framework_table(situation.tables, installed.framework).distributions;
-            return has(names, package.name) && has(names, other.name);
+            return installed.framework.is_provided_by(package.name) && installed.framework.is_provided_by(other.name);
         };
         return &other != &package && package.libraries != Package::Libraries::Unknown &&
                (wheel ? twin && twin->part == wheel->part : any_of(situation.machine.frameworks, holds_both));
@@ -73,12 +73,12 @@ Victim victim_of(const Situation& situation, const Package& package) {
                                        [&](const auto& one) { return is_requested(situation.needs, one.framework); });
         return {asked != nullptr ? asked : machine.frameworks.items.data()};
     }
-    for (const Framework framework : {Framework::Jax, Framework::Tensorrt, Framework::Tensorflow}) {
-        if (name.starts_with(name_of(framework))) {
+    for (const Framework& framework : catalog_of(situation.tables).frameworks) {
+        if (framework.has_part(name) || framework.is_provided_by(name)) {
             return {machine.find(framework)};
         }
     }
-    return {machine.find(Framework::Pytorch), name.starts_with("torch") || !package.damage->cut_short.empty()};
+    return {machine.pytorch(), name.starts_with("torch") || !package.damage->cut_short.empty()};
 }
 
 /// The same release and build, from where it came.
@@ -90,7 +90,7 @@ Remedy reinstall(const Situation& situation, const Package& package, const Insta
     remedy::ChangePackages change{{package.name}, {package.pin()}};
     const bool is_own = package.name == framework.distribution;
     // With the files that tell the build gone, one must be chosen anew.
-    if (is_own && framework.backend == InstalledFramework::Backend::Unknown && framework.stock_wheel) {
+    if (is_own && framework.backend == Backend::Unknown && framework.stock_wheel) {
         return replan_framework(situation, framework.framework);
     }
     const bool goes_with_torch = !is_own && package.name.starts_with("torch");
@@ -166,7 +166,7 @@ void check_package_damage(const Situation& situation, Findings& findings) {
         if (!is_certain) {
             finding.severity = Severity::Warning;
             finding.evidence.push_back(fmt::format("{} starts without them, and will fail where it uses them.",
-                                                   title_of(victim.framework->framework)));
+                                                   victim.framework->framework.title()));
         }
         findings.push_back(std::move(finding));
     }

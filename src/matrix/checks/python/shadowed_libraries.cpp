@@ -42,7 +42,7 @@ std::string winner_sentence(const Subject& subject, const LoadedLibrary& library
         return version ? fmt::format("{} ({})", path, version->str()) : path;
     };
     return fmt::format(
-        "{} gets {}{}, because {}.", title_of(subject.installed.framework), named(library.path, library.version),
+        "{} gets {}{}, because {}.", subject.installed.framework.title(), named(library.path, library.version),
         library.other_copy.empty() ? "" : " instead of " + named(library.other_copy, library.other_version),
         why_it_wins(library));
 }
@@ -129,7 +129,7 @@ void report_broken(const Subject& subject, const LoadedLibrary& library, Finding
     const bool is_foreign = !subject.is_in_environment(library.path);
     if (is_foreign && (!library.other_copy.empty() || is_chosen_by_variable(library))) {
         findings.push_back(shadowed(
-            subject, library, fmt::format("{} gets the wrong {}", title_of(subject.installed.framework), library.name),
+            subject, library, fmt::format("{} gets the wrong {}", subject.installed.framework.title(), library.name),
             failure_sentence(library)));
     } else if (Finding* known = subject.told_of_wheel(findings, library)) {
         known->evidence.push_back(failure_sentence(library));
@@ -154,7 +154,7 @@ bool check_cudnn_age(const Subject& subject, const std::vector<const LoadedLibra
     // The first part is the one that answers cudnnGetVersion.
     const LoadedLibrary& speaker = *files[std::min<std::size_t>(1, files.size() - 1)];
     std::optional<Version> floor = cudnn_floor(subject.installed, subject.situation.machine, subject.situation.tables);
-    if (subject.installed.framework == Framework::Pytorch && speaker.other_version && (!floor || floor->size() < 2)) {
+    if (subject.installed.framework.is_pytorch() && speaker.other_version && (!floor || floor->size() < 2)) {
         floor = speaker.other_version->series();
     }
     if (!floor || speaker.version->major() != floor->major()) {
@@ -168,11 +168,10 @@ bool check_cudnn_age(const Subject& subject, const std::vector<const LoadedLibra
     if (speaker.other_copy.empty() || (speaker.other_version && speaker.other_version->series() < *floor)) {
         return false;
     }
-    findings.push_back(
-        shadowed(subject, speaker,
-                 fmt::format("{} gets cuDNN {} instead of its own", title_of(subject.installed.framework),
-                             speaker.version->str()),
-                 fmt::format("It needs cuDNN {} or later, and will stop with a cuDNN version error.", floor->str())));
+    findings.push_back(shadowed(
+        subject, speaker,
+        fmt::format("{} gets cuDNN {} instead of its own", subject.installed.framework.title(), speaker.version->str()),
+        fmt::format("It needs cuDNN {} or later, and will stop with a cuDNN version error.", floor->str())));
     return true;
 }
 
@@ -185,7 +184,7 @@ void check_cudnn_mix(const Subject& subject, const std::vector<const LoadedLibra
         return;
     }
     const bool parts_disagree = std::any_of(files.begin() + 1, files.end(), differs_from(files[1]));
-    const std::string summary = fmt::format("{} gets a mix of cuDNN {} and {}", title_of(subject.installed.framework),
+    const std::string summary = fmt::format("{} gets a mix of cuDNN {} and {}", subject.installed.framework.title(),
                                             files[0]->version->str(), (*odd)->version->str());
     const std::string effect =
         parts_disagree ? "cuDNN's parts check each other's versions, so convolutions may fail with a version mismatch."

@@ -154,7 +154,7 @@ void check_against_pytorch(const Situation& situation, const Toolkit& active, Fi
         return has_compiler(toolkit) && has(toolkit.named_by, "CUDA_HOME");
     });
     const Toolkit& toolkit = home != nullptr ? *home : active;
-    const InstalledFramework* torch = situation.machine.find(Framework::Pytorch);
+    const InstalledFramework* torch = situation.machine.pytorch();
     if (torch == nullptr || !torch->cuda || !toolkit.version || torch->cuda->major() == toolkit.version->major()) {
         return;
     }

@@ -41,7 +41,7 @@ TEST_F(FrameworkChecks, AReleaseOutsideTheConstraintIsUnmet) {
     venv.torch("2.7.1", "cu126");
     need("pytorch>=2.7");
     EXPECT_THAT(verdicts(), IsEmpty());
-    needs.frameworks = {FrameworkSpec::parse("pytorch==2.8")};
+    needs.frameworks = {spec_of("pytorch==2.8")};
     EXPECT_THAT(verdicts(), ElementsAre("error requirement-unmet"));
 }
 

@@ -246,7 +246,7 @@ TEST(WindowsLoader, SearchesTheOwnFolderThenTheSystemThenPath) {
     const PythonEnvironment python{.executable = "C:\\env\\Scripts\\python.exe",
                                    .prefix = "C:\\env",
                                    .site_folders = {"C:\\env\\Lib\\site-packages"}};
-    std::vector<InstalledFramework> frameworks{{Framework::Onnxruntime}};
+    std::vector<InstalledFramework> frameworks{{framework_named("onnxruntime")}};
     const auto binaries = read_installed_binaries(host, embedded_tables(), python, {}, frameworks, 600);
     std::vector<std::string> found;
     for (const LoadedLibrary& library : binaries.loading.frameworks.at(0).libraries) {

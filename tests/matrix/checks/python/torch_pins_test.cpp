@@ -13,7 +13,7 @@ TEST(TorchPins, AnyInstalledPackagesRequirementBindsThePlanButNotItsExtras) {
     environment.package("my_model", "1.0", {"torch<2.7,>=2.1", "numpy"});
     environment.package("other", "2.0", {"torch==2.0.1; extra == 'old'"});
     const PlanInput input{.source = {.gpus = {"A100"}, .driver = "580.95.05"},
-                          .request = {.needs = {.frameworks = {{Framework::Pytorch}}}}};
+                          .request = {.needs = {.frameworks = {{framework_named("pytorch")}}}}};
     const Solution solution = make_plan({host, embedded_tables()}, input).solution;
     ASSERT_TRUE(solution.selection);
     EXPECT_EQ(solution.selection->frameworks.at(0).version, v("2.6.0"));

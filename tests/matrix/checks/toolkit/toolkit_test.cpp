@@ -24,7 +24,7 @@ TEST_F(ToolkitChecks, ARuntimeOrAWheelsCompilerIsNoToolkit) {
 }
 
 TEST_F(ToolkitChecks, NothingIsMissingFromAMachineThatWasNotSearched) {
-    needs = {.frameworks = {{Framework::Jax}}, .toolkit = true, .cudnn = true};
+    needs = {.frameworks = {{framework_named("jax")}}, .toolkit = true, .cudnn = true};
     EXPECT_THAT(verdicts({.source = Machine::Source::Paste}), IsEmpty());
 }
 

@@ -1,0 +1,114 @@
+#include "cudacheck/tables/framework_catalog.hpp"
+
+#include "cudacheck/core/json_field.hpp"
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/model/python.hpp"
+#include "tables/safe_fields.hpp"
+
+namespace cudacheck {
+namespace {
+
+std::string package_pattern(const JsonField& field) {
+    const std::string& text = field.string();
+    const std::string_view stem = before(text, "*");
+    if (!is_package_name(stem) || stem.size() + 1 < text.size()) {
+        field.fail("expected a package's name in lower case, with hyphens and perhaps a final *");
+    }
+    return text;
+}
+
+std::string package_name(const JsonField& field) {
+    if (!is_package_name(field.string())) {
+        field.fail("expected lower-case letters, digits and hyphens");
+    }
+    return field.string();
+}
+
+FrameworkRow::Distribution read_package(const JsonField& row) {
+    return {.name = package_pattern(row["name"]),
+            .backend = row["backend"].optional(&JsonField::named<Backend>).value_or(Backend::Unknown),
+            .conda_only = row["conda_only"].flag(),
+            .compiled = row["compiled"].flag()};
+}
+
+FrameworkRow::Plugins read_plugins(const JsonField& row) {
+    return {package_name(row["core"]), package_name(row["cuda"]), package_name(row["other"])};
+}
+
+Variable read_test(const JsonField& field) {
+    const auto value = after(field.string(), "=");
+    if (!value) {
+        field.fail("expected NAME=VALUE");
+    }
+    return {std::string(before(field.string(), "=")), std::string(*value)};
+}
+
+FrameworkRow::BuildInfo read_build_info(const JsonField& row) {
+    return {.file = safe_fields::text_of(safe_fields::required(row["file"]), "._/-", "a path in the package"),
+            .cuda = row["cuda"].string(),
+            .cudnn = row["cudnn"].text(),
+            .gpu_code = row["gpu_code"].text(),
+            .cuda_if = row["cuda_if"].optional(read_test),
+            .cpu_if = row["cpu_if"].optional(read_test),
+            .other_if_set = row["other_if_set"].strings()};
+}
+
+Framework read_framework(const JsonField& field) {
+    FrameworkRow row{.name = package_name(field["name"]),
+                     .title = printable(field["title"].string()),
+                     .module = safe_fields::text_of(safe_fields::required(field["module"]), "_", "a module's name"),
+                     .aliases = field["aliases"].list(package_name),
+                     .distributions = field["distributions"].list(read_package),
+                     .parts = field["parts"].list(package_pattern),
+                     .traits = field["traits"].list(&JsonField::named<Trait>),
+                     .plugins = field["plugins"].optional(read_plugins),
+                     .build_info = field["build_info"].optional(read_build_info),
+                     .cpu_note = printable(field["cpu_note"].text()),
+                     .quick_test = field["quick_test"].text(),
+                     .verify = join(field["verify"].strings(), "\n")};
+    for (const auto& [name, value] : field["verify_variables"].members()) {
+        row.verify_variables.push_back({std::string(name), value.string()});
+    }
+    if (row.distributions.empty()) {
+        field["distributions"].fail("expected at least one");
+    }
+    return Framework(std::move(row));
+}
+
+} // namespace
+
+FrameworkCatalog FrameworkCatalog::parse(const JsonField& root) {
+    FrameworkCatalog catalog{.other_packages = root["other_packages"].list(package_pattern)};
+    for (const JsonField& row : root["frameworks"].items()) {
+        const Framework framework = read_framework(row);
+        if (has(catalog.frameworks, framework)) {
+            row["name"].fail("it is listed twice");
+        }
+        catalog.frameworks.push_back(framework);
+    }
+    if (!catalog.named(Framework::pytorch_name).is_known()) {
+        root["frameworks"].fail("expected a row for pytorch");
+    }
+    return catalog;
+}
+
+Framework FrameworkCatalog::named(std::string_view name) const {
+    const Framework* found = find_first(frameworks, [&](const Framework& one) { return one.name() == name; });
+    return found != nullptr ? *found : Framework::unknown(std::string(name));
+}
+
+bool FrameworkCatalog::provides_framework(std::string_view package) const {
+    return any_of(frameworks, [&](const Framework& one) { return one.is_provided_by(package); });
+}
+
+bool FrameworkCatalog::bears_on_cuda(std::string_view package) const {
+    return any_of(other_packages, [&](const std::string& name) { return matches_package(name, package); }) ||
+           any_of(frameworks,
+                  [&](const Framework& one) { return one.is_provided_by(package) || one.has_part(package); });
+}
+
+const FrameworkCatalog& catalog_of(const Tables& tables) { return tables.get<FrameworkCatalog>(); }
+
+Framework pytorch_of(const Tables& tables) { return catalog_of(tables).named(Framework::pytorch_name); }
+
+} // namespace cudacheck
