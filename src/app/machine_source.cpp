@@ -94,7 +94,7 @@ SourcedMachine fresh_machine(const MachineSource& source, const Tables& tables) 
     assume(source.gpus.empty(), "The GPU is one that current releases support (--gpu).");
     const auto names_jetson = [&](const std::string& name) { return is_jetsons(describe_gpu(name, tables), tables); };
     assume(source.driver.empty() && !any_of(source.gpus, names_jetson), "There is no driver yet (--driver).");
-    assume(source.python_version.empty(),
+    assume(source.python_version.empty() && source.python_matters,
            fmt::format("Python is {}{} (--python-version).", python.str(), own ? ", the system's own" : ""));
     assume(true, "No toolkit, cuDNN or framework is installed.");
     return result;

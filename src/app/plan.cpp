@@ -99,16 +99,13 @@ void mention_broken_frameworks(Plan& plan, const Context& context) {
     }
 }
 
-Plan solved_plan(const Context& context, const PlanInput& input, const MachineSource& source, InstallOptions options) {
+Plan solved_plan(const Context& context, const PlanInput& input, MachineSource source, InstallOptions options) {
+    source.python_matters = !input.request.needs.frameworks.empty();
     Plan plan{.options = std::move(options)};
     SourcedMachine sourced = load_machine_for(plan.options.environment, context, source);
     plan.machine = std::move(sourced.machine);
     plan.assumptions = std::move(sourced.assumptions);
     mention_logins(plan);
-    if (input.request.needs.frameworks.empty()) {
-        std::erase_if(plan.assumptions,
-                      [](const std::string& sentence) { return contains(sentence, "--python-version"); });
-    }
     Request request = input.request;
     // A prefix asks for the toolkit in that folder, which the system's packages cannot give.
     if (!plan.options.prefix.empty() && !request.method &&

@@ -182,7 +182,7 @@ private:
             return info.error();
         }
         if (info->kind != FileInfo::Kind::File) {
-            return Error{path + ": not a regular file"};
+            return Error{.message = path + ": not a regular file", .cause = "not a regular file"};
         }
         Descriptor file(::open(outward(path).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
         if (!file) {

@@ -71,7 +71,8 @@ Error error_from(const std::string& subject, DWORD code) {
     if (reason.ends_with('.')) {
         reason.pop_back();
     }
-    return {subject + ": " + (reason.empty() ? "error " + std::to_string(code) : reason), kind_of(code)};
+    const std::string cause = reason.empty() ? "error " + std::to_string(code) : reason;
+    return {subject + ": " + cause, kind_of(code), cause};
 }
 
 Handle open_existing(const std::string& path, DWORD access) {

@@ -46,7 +46,7 @@ std::vector<TestCase> cases_of(const Diagnosis& diagnosis, bool strict) {
         }
         const std::string details = finding_details(finding, diagnosis.findings);
         const auto stated = std::find_if(cases.begin(), cases.end(), [&](const TestCase& known) {
-            return finding.id == FindingId::RequirementUnmet && finding.summary.starts_with(known.name + " ");
+            return finding.subject == FindingSubject{FindingSubject::Kind::Requirement, known.name};
         });
         if (stated != cases.end()) {
             stated->details = details;

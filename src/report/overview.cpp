@@ -244,7 +244,7 @@ OverviewRow framework_row(const InstalledFramework& installed, const Loading& lo
 }
 
 /// Gives rows the state of the worst finding about them. They are in the order of the machine's list, and `usual` are
-/// those that a finding without subjects is about.
+/// those that a finding without places is about.
 Rows marked(Rows rows, const std::vector<Finding>& findings, Area area, const std::vector<std::size_t>& usual = {},
             std::optional<Framework> framework = {}) {
     for (const Finding& finding : findings) {
@@ -252,7 +252,7 @@ Rows marked(Rows rows, const std::vector<Finding>& findings, Area area, const st
         if (!about || finding.ignored || finding.severity == Severity::Note) {
             continue;
         }
-        const std::vector<std::size_t>& places = finding.subjects ? *finding.subjects : usual;
+        const std::vector<std::size_t>& places = finding.places ? *finding.places : usual;
         // Where it is not known which of several is at fault, none gets the cross and none the tick.
         const bool is_vague = rows.size() > 1 && places.empty();
         const State state = finding.undecided || is_vague         ? State::Unobserved

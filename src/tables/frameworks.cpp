@@ -112,6 +112,7 @@ void read_packaging(FrameworkBuild& build, const Layers& fields) {
     build.unplannable = fields["unplannable"].flag();
     build.on_request = fields["on_request"].flag();
     build.caveat = printable(fields["caveat"].text());
+    build.caveat_package = fields["caveat_package"].text();
 }
 
 FrameworkBuild parse_build(const Framework& framework, const Version& release, const Layers& fields) {

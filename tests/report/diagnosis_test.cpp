@@ -57,14 +57,14 @@ TEST(DiagnosisText, TheCrossGoesToTheFindingsSubjectAlone) {
     diagnosis.machine.gpus = {{{.name = "L4", .bus_id = "0000:01:00.0"}, {.name = "L4", .bus_id = "0000:02:00.0"}}};
     diagnosis.machine.toolkits = {{{.path = "/idle", .nvcc = "nvcc"}, {.path = "/used", .active = true}}};
     diagnosis.machine.cudnns = {{{.path = "/sound"}, {.path = "/faulty"}}};
-    diagnosis.findings = {{.area = Area::Gpu, .subjects = std::vector<std::size_t>{1}},
+    diagnosis.findings = {{.area = Area::Gpu, .places = std::vector<std::size_t>{1}},
                           {.area = Area::Toolkit},
-                          {.area = Area::Cudnn, .subjects = std::vector<std::size_t>{1}}};
+                          {.area = Area::Cudnn, .places = std::vector<std::size_t>{1}}};
     EXPECT_THAT(diagnosis_text(diagnosis, {}),
                 AllOf(HasSubstr("+ GPU       L4, at 0000:01:00.0\nx GPU       L4, at 0000:02:00.0\n"),
                       HasSubstr("x Toolkit   unknown version in /used (on PATH)\n+ Toolkit"),
                       HasSubstr("in /sound\nx cuDNN")));
-    diagnosis.findings[0].subjects.emplace();
+    diagnosis.findings[0].places.emplace();
     EXPECT_THAT(diagnosis_text(diagnosis, {}), HasSubstr("? GPU       2 x L4"));
 }
 

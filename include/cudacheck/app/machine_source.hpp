@@ -21,6 +21,8 @@ struct MachineSource {
     std::vector<std::string> gpus;
     std::string driver;
     std::string python_version;
+    /// Without this, nothing is said of a Python version that had to be assumed.
+    bool python_matters = true;
 };
 
 struct SourcedMachine {

@@ -12,6 +12,8 @@ struct Error {
     enum class Kind { Other, NotFound, Denied, TooLarge };
     std::string message;
     Kind kind = Kind::Other;
+    /// Where `message` names a file: the rest of it.
+    std::string cause;
 };
 
 /// A value or an `Error`, for failures that the caller goes on from.

@@ -26,6 +26,17 @@ constexpr auto spellings(Area /*tag*/) {
 /// this is the order.
 enum class Witness { Direct, Likely, Passing, None };
 
+/// The one thing within its area and framework that a finding is about.
+struct FindingSubject {
+    enum class Kind { None, Gpu, Package, Library, Cudnn, Requirement, Probe };
+
+    Kind kind = Kind::None;
+    /// A GPU's label, a package's or a library's name, a requirement's text or a probe's name.
+    std::string name;
+
+    bool operator==(const FindingSubject&) const = default;
+};
+
 struct Finding {
     FindingId id = FindingId::GpuNotFound;
     Severity severity = Severity::Error;
@@ -50,7 +61,13 @@ struct Finding {
     std::string tell;
     /// The GPUs, toolkits or cuDNNs of its area that it is about, as places in the machine's list. An empty list
     /// means that it is not known which. Without one it is about every GPU, or the toolkit in use.
-    std::optional<std::vector<std::size_t>> subjects;
+    std::optional<std::vector<std::size_t>> places;
+    FindingSubject subject;
+
+    /// Whether both tell of the same fault, in whatever words.
+    bool is_same_fault(const Finding& other) const {
+        return id == other.id && area == other.area && framework == other.framework && subject == other.subject;
+    }
 };
 
 enum class Status { Ok, Warning, Error, Undecided };

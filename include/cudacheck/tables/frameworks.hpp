@@ -65,6 +65,8 @@ struct FrameworkBuild {
     bool on_request = false;
     /// A limit or known fault that a plan should mention. A whole sentence.
     std::string caveat;
+    /// If set, the caveat concerns only an environment that has this package or will get it.
+    std::string caveat_package;
     /// Its architectures or its existence rest on inference or third-party reports.
     bool weak = false;
 

@@ -18,7 +18,7 @@ Status graver(Status left, Status right) {
 bool is_same_cause(const Finding& left, const Finding& right) {
     return left.id == right.id && left.severity == right.severity && left.undecided == right.undecided &&
            left.framework == right.framework && left.area == right.area &&
-           (left.id != FindingId::RequirementUnmet || left.summary == right.summary);
+           (left.id != FindingId::RequirementUnmet || left.subject == right.subject);
 }
 
 class Survey {

@@ -110,6 +110,13 @@ bool is_settled(const Finding& finding, const std::vector<Stage>& stages) {
 
 } // namespace
 
+void add_new_faults(Findings& findings, Findings more) {
+    std::erase_if(more, [&](const Finding& one) {
+        return any_of(findings, [&](const Finding& told) { return told.is_same_fault(one); });
+    });
+    append(findings, more);
+}
+
 Findings open_questions(const Site& site, const std::vector<Stage>& stages) {
     const Context& context = site.context;
     Findings findings = check_with_symptoms({site.machine, site.options.needs, context.tables, context.host.today()});
@@ -132,13 +139,8 @@ Findings causes_of_failure(const Context& context, const Machine& machine, const
                            const std::vector<Stage>& stages) {
     Findings all;
     for (const Stage& stage : stages) {
-        for (Finding& finding :
-             stage.outcome == Stage::Outcome::Failed ? causes_of(context, machine, needs, stage) : Findings()) {
-            if (!any_of(all, [&](const Finding& other) {
-                    return other.id == finding.id && other.summary == finding.summary;
-                })) {
-                all.push_back(std::move(finding));
-            }
+        if (stage.outcome == Stage::Outcome::Failed) {
+            add_new_faults(all, causes_of(context, machine, needs, stage));
         }
     }
     return all;

@@ -47,6 +47,9 @@ std::optional<std::string> words_of_success(const ProcessResult& result);
 /// The findings that explain the failed stages. There is an error for each.
 std::vector<Finding> causes_of_failure(const Context& context, const Machine& machine, const Needs& needs,
                                        const std::vector<Stage>& stages);
+/// Appends those of `more` that tell of a fault which `findings` lacks.
+void add_new_faults(std::vector<Finding>& findings, std::vector<Finding> more);
+
 /// What keeps the rest from passing: a probe that failed, a broken environment, and what was found and not run.
 std::vector<Finding> open_questions(const Site& site, const std::vector<Stage>& stages);
 

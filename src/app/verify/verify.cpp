@@ -156,12 +156,7 @@ Verification verify(const Context& context, WritableHost& disk, const VerifyOpti
     const Site site{context, disk, options, machine, driver, scratch.path()};
     std::vector<Stage> stages = run_stages(site);
     std::vector<Finding> findings = causes_of_failure(context, machine, options.needs, stages);
-    for (Finding& open : open_questions(site, stages)) {
-        if (!any_of(findings,
-                    [&](const Finding& told) { return told.id == open.id && told.summary == open.summary; })) {
-            findings.push_back(std::move(open));
-        }
-    }
+    add_new_faults(findings, open_questions(site, stages));
     return {std::move(stages), conclude(context, std::move(machine), std::move(findings)), options.keep};
 }
 

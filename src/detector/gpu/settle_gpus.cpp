@@ -98,8 +98,7 @@ void apply_visible_devices(Machine& machine) {
 void note_broken_calls(Machine& machine) {
     const auto note = [&](const std::string& name, const DriverCall& call) {
         if (call.outcome == Outcome::Crashed || (call.outcome == Outcome::Failed && !call.code)) {
-            const std::size_t named = call.message.starts_with(name + " ") ? name.size() + 1 : 0;
-            machine.failed_probes.push_back({name, call.message.substr(named)});
+            machine.failed_probes.push_back({name, call.message});
         }
     };
     note("NVML", machine.driver.nvml);

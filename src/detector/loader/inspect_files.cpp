@@ -28,10 +28,7 @@ bool is_meant_for_cuda_hosts(const std::string& path, const ByteSource& source, 
     return format != GpuBinary::Format::Elf || elf_arch(source) != CpuArch::Other;
 }
 
-/// The host's messages start with the path, and the readers' do not.
-std::string reason_of(const Error& error, const std::string& path) {
-    return std::string(after(error.message, path + ": ").value_or(error.message));
-}
+std::string reason_of(const Error& error) { return error.cause.empty() ? error.message : error.cause; }
 
 class FileInspector {
 public:
@@ -41,7 +38,7 @@ public:
     void add_named(const std::string& path) {
         if (host_.is_folder(path)) {
             if (const auto names = host_.list(path); !names) {
-                throw InputError(fmt::format("cannot read {}: {}", path, reason_of(names.error(), path)));
+                throw InputError(fmt::format("cannot read {}: {}", path, reason_of(names.error())));
             }
             add_folder(path, host_.resolve(path).value_or(path));
             return;
@@ -49,7 +46,7 @@ public:
         const auto source = host_.open(path);
         const auto binary = source ? read_gpu_binary(**source) : source.error();
         if (!binary) {
-            throw InputError(fmt::format("cannot read {}: {}", path, reason_of(binary.error(), path)));
+            throw InputError(fmt::format("cannot read {}: {}", path, reason_of(binary.error())));
         }
         if (is_new(path)) {
             result_.files.push_back(describe(path, *binary));
@@ -68,7 +65,7 @@ private:
         }
         const auto names = host_.list(folder);
         if (!names) {
-            result_.skipped.push_back({folder, reason_of(names.error(), folder)});
+            result_.skipped.push_back({folder, reason_of(names.error())});
             return;
         }
         for (const std::string& name : *names) {
@@ -86,7 +83,7 @@ private:
     void add_found(const std::string& path) {
         const auto source = host_.open(path);
         if (!source) {
-            result_.skipped.push_back({path, reason_of(source.error(), path)});
+            result_.skipped.push_back({path, reason_of(source.error())});
             return;
         }
         const auto format = binary_format(**source);
@@ -95,7 +92,7 @@ private:
         }
         const auto binary = read_gpu_binary(**source);
         if (!binary) {
-            result_.skipped.push_back({path, reason_of(binary.error(), path)});
+            result_.skipped.push_back({path, reason_of(binary.error())});
             return;
         }
         BinaryReport file = describe(path, *binary);

@@ -19,7 +19,8 @@ Descriptor::~Descriptor() {
 
 Error last_error(const std::string& subject) {
     const int number = errno;
-    Error error{subject + ": " + std::generic_category().message(number)};
+    const std::string cause = std::generic_category().message(number);
+    Error error{.message = subject + ": " + cause, .cause = cause};
     if (number == ENOENT || number == ENOTDIR) {
         error.kind = Error::Kind::NotFound;
     } else if (number == EACCES || number == EPERM) {

@@ -35,7 +35,7 @@ bool explains(const Finding& cause, const Finding& effect) {
     case CudnnDroppedGpu:
         return same_subject && is_one_of({FrameworkLacksGpuArch});
     case CudnnVersionMismatch:
-        return same_subject && is_one_of({CudaLibraryShadowed}) && icontains(cause.summary, "cudnn");
+        return same_subject && is_one_of({CudaLibraryShadowed}) && cause.subject.kind == FindingSubject::Kind::Cudnn;
     case HostCompilerMissing:
         return is_one_of({ToolkitMissing});
     default:

@@ -27,7 +27,7 @@ std::vector<const Gpu*> distinct_gpus(const Machine& machine);
 Severity severity_on(const Machine& machine, const Gpu& gpu, Severity severity);
 Severity at_most(Severity limit, Severity severity);
 
-/// For `Finding::subjects`. `item` must be one of the inventory's own.
+/// For `Finding::places`. `item` must be one of the inventory's own.
 template <typename T>
 std::size_t place_of(const Inventory<T>& inventory, const T& item) {
     return static_cast<std::size_t>(&item - inventory.items.data());

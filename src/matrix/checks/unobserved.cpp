@@ -78,6 +78,7 @@ void check_failed_probe(const Machine& machine, const Unobserved& probe, Finding
     Finding finding =
         undecided(areas[static_cast<std::size_t>(gap)], fmt::format("a probe did not finish: {}", probe.fact),
                   "What happened: " + probe.reason, "Run it again with a longer `--timeout`");
+    finding.subject = {FindingSubject::Kind::Probe, probe.fact};
     if (gap == Gap::DriverTool) {
         finding.summary = fmt::format("{} fails", probe.fact);
         finding.remedies = {remedy::Advice{"Run nvidia-smi yourself to see what is wrong, and `cudacheck verify`"}};
@@ -108,7 +109,7 @@ void check_each_nvcc(const Machine& machine, Findings& findings) {
                       "Run it yourself with `--version`. If it fails, reinstall the toolkit; if it is "
                       "only slow, use `--timeout 60`");
         finding.undecided = is_used;
-        finding.subjects = std::vector{place_of(machine.toolkits, toolkit)};
+        finding.places = std::vector{place_of(machine.toolkits, toolkit)};
         findings.push_back(std::move(finding));
     }
 }
@@ -140,7 +141,7 @@ void check_driver_answered(const Situation& situation, Findings& findings) {
                                          fmt::format("the architecture of the {} is not known", gpu->label()),
                                          "Without it, no build can be held against the GPU",
                                          "Run `cudacheck doctor` without `--quick`, or `cudacheck verify`"));
-            findings.back().subjects = std::vector{place_of(machine.gpus, *gpu)};
+            findings.back().places = std::vector{place_of(machine.gpus, *gpu)};
         }
     }
 }

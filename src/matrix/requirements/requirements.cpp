@@ -186,11 +186,12 @@ RequirementResult settle(const Requirement& requirement, const Findings& bearing
         return result;
     }
     Finding finding = finding_for(result);
+    finding.subject = {FindingSubject::Kind::Requirement, requirement.text};
     if (finding.area == Area::Gpu && requirement.subject != Subject::Gpus) {
-        finding.subjects = gpus_short_of(requirement, situation, use);
+        finding.places = gpus_short_of(requirement, situation, use);
     }
     if (cause != nullptr) {
-        finding.subjects = cause->area == finding.area ? cause->subjects : finding.subjects;
+        finding.places = cause->area == finding.area ? cause->places : finding.places;
         finding.caused_by = cause->caused_by.value_or(cause->id);
     } else if (!finding.undecided) {
         finding.remedies = {remedy_for(requirement, situation, use)};

@@ -121,6 +121,9 @@ Finding binary_finding(Kind kind, const std::vector<Failure>& failures, const Gp
     if (failures.size() > most_files_named) {
         finding.evidence.push_back(fmt::format("{} more are not listed.", failures.size() - most_files_named));
     }
+    if (kind != Kind::DriverTooOld) {
+        finding.subject = {FindingSubject::Kind::Gpu, gpu.label()};
+    }
     if (kind == Kind::NoCode) {
         finding.id = FindingId::BinaryLacksGpuArch;
         finding.area = Area::Gpu;
@@ -165,7 +168,7 @@ Findings binary_findings(const std::vector<JudgedFile>& files, const std::vector
         }
         for (const auto& [kind, failed] : failures) {
             Finding finding = binary_finding(kind, failed, gpus[index], driver, tables);
-            if (!any_of(findings, [&](const Finding& other) { return other.summary == finding.summary; })) {
+            if (!any_of(findings, [&](const Finding& other) { return other.is_same_fault(finding); })) {
                 findings.push_back(std::move(finding));
             }
         }

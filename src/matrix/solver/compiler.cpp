@@ -29,7 +29,8 @@ CompilerPlan new_msvc(const Toolkit& toolkit, const Tables& tables) {
             return {CompilerChoice{.kind = CompilerKind::Msvc, .version = row->toolset}};
         }
     }
-    return {.obstacle = "is not known to accept any MSVC toolset that can still be installed"};
+    return {.obstacle = Rejection{Rejection::Kind::Compiler,
+                                  "is not known to accept any MSVC toolset that can still be installed"}};
 }
 
 CompilerPlan new_gcc(const Toolkit& toolkit, const Compiler* present, const Problem& problem) {
@@ -47,7 +48,7 @@ CompilerPlan new_gcc(const Toolkit& toolkit, const Compiler* present, const Prob
     if (const int* gcc = find_first(packaged, accepts)) {
         return {CompilerChoice{.version = Version{*gcc}, .is_default = false}};
     }
-    return {.obstacle = "accepts no GCC that this system is known to package"};
+    return {.obstacle = Rejection{Rejection::Kind::Compiler, "accepts no GCC that this system is known to package"}};
 }
 
 } // namespace

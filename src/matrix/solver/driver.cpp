@@ -20,9 +20,10 @@ const Gpu* first_gpu(const Machine& machine, const auto& matches) {
 Obstacle driver_gpu_obstacle(const Gpu& gpu, const Version& driver, const Tables& tables) {
     const Support support = gpu.capability ? driver_supports(driver, *gpu.capability, tables) : Support::Unknown;
     if (support == Support::Dropped) {
-        return "no longer drives " + the_gpu(gpu);
+        return Rejection{Rejection::Kind::Gpu, "no longer drives " + the_gpu(gpu)};
     }
-    return support == Support::TooOld ? Obstacle("is too old for " + the_gpu(gpu)) : std::nullopt;
+    return support == Support::TooOld ? Obstacle(Rejection{Rejection::Kind::Gpu, "is too old for " + the_gpu(gpu)})
+                                      : std::nullopt;
 }
 
 /// A GPU that the running driver lists is driven by it, whatever the tables say.
@@ -36,7 +37,8 @@ Obstacle keep_obstacle(const Machine& machine, const Tables& tables) {
             return obstacle;
         }
         if (driver.flavour.is_present() && !flavour_supports(*driver.flavour, *gpu.capability, tables)) {
-            return fmt::format("has {} kernel modules, which do not drive {}", name_of(*driver.flavour), the_gpu(gpu));
+            return Rejection{Rejection::Kind::Gpu, fmt::format("has {} kernel modules, which do not drive {}",
+                                                               name_of(*driver.flavour), the_gpu(gpu))};
         }
     }
     return std::nullopt;
@@ -70,10 +72,11 @@ Obstacle branch_obstacle(const DriverBranch& branch, std::optional<Method> metho
         return std::nullopt;
     }
     if (!flavour_for(branch.number, machine, tables)) {
-        return "has no kernel modules that drive every GPU here";
+        return Rejection{Rejection::Kind::Gpu, "has no kernel modules that drive every GPU here"};
     }
     if (method && !driver_offered(*method, machine, branch.number, tables)) {
-        return fmt::format("is not known to be offered to this system by {}", name_of(*method));
+        return Rejection{Rejection::Kind::System,
+                         fmt::format("is not known to be offered to this system by {}", name_of(*method))};
     }
     return std::nullopt;
 }
@@ -145,7 +148,7 @@ std::vector<DriverOption> new_drivers_by(std::optional<Method> method, const Mac
     std::string passed_over;
     for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
         if (const Obstacle obstacle = branch_obstacle(*branch, method, machine, tables)) {
-            passed_over = is_stable(*branch) ? fmt::format("; R{} {}", branch->number, *obstacle) : passed_over;
+            passed_over = is_stable(*branch) ? fmt::format("; R{} {}", branch->number, obstacle->text) : passed_over;
         } else if (is_stable(*branch) || options.empty()) {
             options.insert(options.begin(), new_driver(*branch, passed_over, machine, tables));
             if (is_stable(*branch)) {
@@ -213,7 +216,7 @@ std::vector<DriverOption> driver_options(const Machine& machine, const Request& 
     const Obstacle obstacle = keep_obstacle(machine, tables);
     const bool keepable = !present.is_absent() && !obstacle;
     const std::string why_not =
-        obstacle ? fmt::format("Driver {} {}.", present->str(), *obstacle) : "There is no driver.";
+        obstacle ? fmt::format("Driver {} {}.", present->str(), obstacle->text) : "There is no driver.";
     if (request.driver == Policy::Keep) {
         if (!keepable) {
             reasons.push_back(why_not + " --keep-driver forbids a change.");

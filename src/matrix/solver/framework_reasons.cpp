@@ -22,10 +22,10 @@ Obstacle clash_with_picks(const Candidate& candidate, const std::vector<Candidat
             return clash;
         }
         if (other->framework.is_pytorch() && must_compile(candidate, other, problem)) {
-            return "has no prebuilt wheel for " + other.name();
+            return Rejection{Rejection::Kind::Clash, "has no prebuilt wheel for " + other.name()};
         }
         if (candidate->framework.is_pytorch() && must_compile(other, candidate, problem)) {
-            return "has no prebuilt wheel of " + other.name();
+            return Rejection{Rejection::Kind::Clash, "has no prebuilt wheel of " + other.name()};
         }
     }
     return std::nullopt;
@@ -48,9 +48,11 @@ Obstacle torch_out_of_reach(const Candidate& extension, std::vector<Candidate> p
                           [&](const Candidate& torch) { return !obstacle_of(torch, problem); });
     Obstacle obstacle = obstacle_of(torches.front(), problem);
     obstacle = obstacle ? obstacle : clash_with_picks(torches.front(), picks, problem);
-    return obstacle ? Obstacle(fmt::format("needs torch {}, and {} {}", in_words(extension->torch),
-                                           torches.front().name(), *obstacle))
-                    : obstacle;
+    if (obstacle) {
+        obstacle->text = fmt::format("needs torch {}, and {} {}", in_words(extension->torch), torches.front().name(),
+                                     obstacle->text);
+    }
+    return obstacle;
 }
 
 Obstacle obstacle_among(const Candidate& candidate, const std::vector<Candidate>& picks, const Problem& problem) {
@@ -82,10 +84,10 @@ Domain nearest_builds(Domain builds, const Version& release, const std::vector<C
 }
 
 /// One sentence on a release, which names each obstacle once. Empty if a build has nothing against it.
-std::string against_release(const Domain& domain, const Version& release, const std::vector<Candidate>& picks,
-                            const Problem& problem) {
+Refusal against_release(const Domain& domain, const Version& release, const std::vector<Candidate>& picks,
+                        const Problem& problem) {
     struct Group {
-        std::string obstacle;
+        Rejection obstacle;
         std::vector<std::string> builds;
     };
     std::vector<Group> groups;
@@ -93,7 +95,7 @@ std::string against_release(const Domain& domain, const Version& release, const 
     for (const Candidate& candidate : nearest) {
         const Obstacle obstacle = obstacle_among(candidate, picks, problem);
         if (!obstacle) {
-            return "";
+            return {};
         }
         Group* group = find_first(groups, [&](const Group& one) { return one.obstacle == *obstacle; });
         add_once((group != nullptr ? *group : groups.emplace_back(Group{*obstacle, {}})).builds, candidate->build);
@@ -101,23 +103,26 @@ std::string against_release(const Domain& domain, const Version& release, const 
     const std::string name = fmt::format("{} {}", domain.front()->framework.title(), release.str());
     const auto in_release =
         std::ranges::count_if(domain, [&](const Candidate& one) { return one->version == release; });
+    const bool blames_driver = any_of(groups, [](const Group& group) { return group.obstacle.blames_driver(); });
+    Refusal refusal;
     if (groups.size() == 1 && std::ssize(nearest) == in_release) {
-        return fmt::format("{} {}.", name, groups[0].obstacle);
+        refusal.add(fmt::format("{} {}.", name, groups[0].obstacle.text), blames_driver);
+        return refusal;
     }
     std::vector<std::string> clauses;
     for (const Group& group : groups) {
-        clauses.push_back(fmt::format("its {} build {}", join_prose(group.builds, "or"), group.obstacle));
+        clauses.push_back(fmt::format("its {} build {}", join_prose(group.builds, "or"), group.obstacle.text));
     }
-    return fmt::format("{} does not fit: {}.", name, join(clauses, "; "));
+    refusal.add(fmt::format("{} does not fit: {}.", name, join(clauses, "; ")), blames_driver);
+    return refusal;
 }
 
-/// A caveat on torchaudio concerns only an environment that has it or will get it.
 bool caveat_matters(const Candidate& pick, const std::vector<Candidate>& picks, const Problem& problem) {
-    const auto brings_it = [](const Candidate& other) {
-        return other->framework.extends_pytorch() && find_named(other->companions, "torchaudio") != nullptr;
+    const std::string& package = pick->caveat_package;
+    const auto brings_it = [&](const Candidate& other) {
+        return other->framework.extends_pytorch() && find_named(other->companions, package) != nullptr;
     };
-    return !contains(pick->caveat, "torchaudio") || problem.machine.package("torchaudio") != nullptr ||
-           any_of(picks, brings_it);
+    return package.empty() || problem.machine.package(package) != nullptr || any_of(picks, brings_it);
 }
 
 std::string how_it_runs(const Candidate& pick, const Problem& problem) {
@@ -223,9 +228,8 @@ std::vector<std::string> reasons_for(const Candidate& pick, const std::vector<Ca
         const bool is_newer = other->version > pick->version && !other->on_request;
         next = is_newer && (!next || other->version < *next) ? other->version : next;
     }
-    if (const std::string lost = next && !same_release ? against_release(domain, *next, picks, problem) : "";
-        !lost.empty()) {
-        reasons.push_back(lost);
+    if (next && !same_release) {
+        append(reasons, against_release(domain, *next, picks, problem).sentences);
     }
     if (!pick->code && !pick->compiles_at_run_time && !pick->min_capability &&
         pick->libraries != FrameworkBuild::Libraries::Pytorch) {
@@ -238,34 +242,33 @@ std::vector<std::string> reasons_for(const Candidate& pick, const std::vector<Ca
     return reasons;
 }
 
-std::vector<std::string> reasons_against(const FrameworkSpec& spec, const Problem& problem) {
+Refusal reasons_against(const FrameworkSpec& spec, const Problem& problem) {
     const Domain domain = builds_for(spec, problem);
     if (domain.empty()) {
-        return {no_build_sentence(spec, problem)};
+        return {{no_build_sentence(spec, problem)}};
     }
     // The newest release, and the newest for each other kind of obstacle, show all that stands in the way.
     constexpr std::size_t most_sentences = 3;
-    constexpr std::size_t telling_length = 11;
-    std::vector<std::string> kinds;
-    std::vector<std::string> reasons;
+    std::vector<std::optional<Rejection::Kind>> kinds;
+    Refusal reasons;
     bool gpu_was_named = false;
     for (const Candidate& candidate : domain) {
-        const std::string kind = obstacle_of(candidate, problem).value_or("").substr(0, telling_length);
+        const Obstacle obstacle = obstacle_of(candidate, problem);
+        const auto kind = obstacle ? std::optional(obstacle->kind) : std::nullopt;
         // An older release that misses the GPU as well as a newer one, or the Python too, is no way out.
         const bool misses_gpu = hardware_obstacle(*candidate.build, problem).has_value();
         const bool is_no_way_out =
             misses_gpu && (gpu_was_named || platform_obstacle(*candidate.build, problem.machine));
         const bool is_a_sideline =
-            (candidate->unplannable || candidate->on_request || is_no_way_out) && !reasons.empty();
-        if (!has(kinds, kind) && !is_a_sideline && reasons.size() < most_sentences) {
+            (candidate->unplannable || candidate->on_request || is_no_way_out) && !reasons.sentences.empty();
+        if (!has(kinds, kind) && !is_a_sideline && reasons.sentences.size() < most_sentences) {
             kinds.push_back(kind);
             gpu_was_named = gpu_was_named || misses_gpu;
-            add_once(reasons, against_release(domain, candidate->version, {}, problem));
+            reasons.add(against_release(domain, candidate->version, {}, problem));
         }
     }
-    reasons.push_back(offer_by_jit(domain, problem));
-    reasons.push_back(newer_under_wsl(spec, domain, problem));
-    std::erase(reasons, "");
+    reasons.add(offer_by_jit(domain, problem));
+    reasons.add(newer_under_wsl(spec, domain, problem));
     return reasons;
 }
 

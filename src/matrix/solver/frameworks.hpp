@@ -50,6 +50,6 @@ FrameworkChoice choice_for(const Candidate& pick, const std::vector<Candidate>& 
 std::vector<std::string> reasons_for(const Candidate& pick, const std::vector<Candidate>& picks,
                                      const Problem& problem);
 /// Why no build of a framework can be chosen.
-std::vector<std::string> reasons_against(const FrameworkSpec& spec, const Problem& problem);
+Refusal reasons_against(const FrameworkSpec& spec, const Problem& problem);
 
 } // namespace cudacheck::solver

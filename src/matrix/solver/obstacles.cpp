@@ -36,7 +36,8 @@ Obstacle cuda_request_obstacle(const Candidate& candidate, const Problem& proble
     if (follows_major && any_of(problem.tables.get<ToolkitTable>().series, serves)) {
         return std::nullopt;
     }
-    return fmt::format("is built for CUDA {}, and --cuda asks for {}", cuda.str(), in_words(problem.request.cuda));
+    return Rejection{Rejection::Kind::CudaRequest, fmt::format("is built for CUDA {}, and --cuda asks for {}",
+                                                               cuda.str(), in_words(problem.request.cuda))};
 }
 
 Obstacle gpu_obstacle(const FrameworkBuild& build, const Gpu& gpu, const Problem& problem) {
@@ -44,7 +45,8 @@ Obstacle gpu_obstacle(const FrameworkBuild& build, const Gpu& gpu, const Problem
     // A Jetson's driver cannot be chosen, and a server's wheel rarely suits its GPU: both must be known to do.
     const bool code_unknown = fit == GpuFit::Unknown && build.libraries != Libraries::Pytorch;
     if (is_tegra(*gpu.capability, problem.tables) && (!problem.reach.cuda || code_unknown)) {
-        return fmt::format("is not known to run on {}: take NVIDIA's build for its JetPack", the_gpu(gpu));
+        return Rejection{Rejection::Kind::UnknownGpuCode,
+                         fmt::format("is not known to run on {}: take NVIDIA's build for its JetPack", the_gpu(gpu))};
     }
     switch (fit) {
     case GpuFit::Runs:
@@ -54,18 +56,21 @@ Obstacle gpu_obstacle(const FrameworkBuild& build, const Gpu& gpu, const Problem
             toolkit_code_runs_on(build.cuda, *gpu.capability, problem.tables)) {
             return std::nullopt;
         }
-        return "is not known to have code for " + the_gpu(gpu);
+        return Rejection{Rejection::Kind::UnknownGpuCode, "is not known to have code for " + the_gpu(gpu)};
     case GpuFit::NoCode:
     case GpuFit::PtxTooNew:
         break;
     case GpuFit::RunsByJit:
-        return fmt::format(
-            "would run on {} only by compiling its PTX at start, which is slow and can fail, so it is not planned",
-            the_gpu(gpu));
+        return Rejection{
+            Rejection::Kind::OnlyPtx,
+            fmt::format(
+                "would run on {} only by compiling its PTX at start, which is slow and can fail, so it is not planned",
+                the_gpu(gpu))};
     case GpuFit::CudnnDropped:
-        return fmt::format("brings cuDNN {}, which dropped {}", build.cudnn->prefix(3).str(), the_gpu(gpu));
+        return Rejection{Rejection::Kind::Cudnn,
+                         fmt::format("brings cuDNN {}, which dropped {}", build.cudnn->prefix(3).str(), the_gpu(gpu))};
     }
-    return "has no code for " + the_gpu(gpu);
+    return Rejection{Rejection::Kind::NoGpuCode, "has no code for " + the_gpu(gpu)};
 }
 
 /// A package that stays holds its framework to the releases that it requires.
@@ -79,8 +84,9 @@ Obstacle pin_obstacle(const FrameworkBuild& build, const Problem& problem) {
         for (const Dependency& pin : package.dependencies) {
             if (build.framework.is_pytorch() && pin.name == build.package.name &&
                 !pin.constraint.allows(build.version, build.build) && !is_replaced(package)) {
-                return fmt::format("is ruled out by the installed {} {}, which requires {}", package.name,
-                                   package.version.str(), pin.str());
+                return Rejection{Rejection::Kind::Pin,
+                                 fmt::format("is ruled out by the installed {} {}, which requires {}", package.name,
+                                             package.version.str(), pin.str())};
             }
         }
     }
@@ -90,13 +96,15 @@ Obstacle pin_obstacle(const FrameworkBuild& build, const Problem& problem) {
 /// What neither another driver nor another environment would lift.
 Obstacle lasting_obstacle(const FrameworkBuild& build, const Problem& problem) {
     if (build.unplannable) {
-        return "is not planned" + (build.caveat.empty() ? ", since too little is known of it"
-                                                        : " (" + build.caveat.substr(0, build.caveat.size() - 1) + ")");
+        return Rejection{Rejection::Kind::Unplannable,
+                         "is not planned" + (build.caveat.empty()
+                                                 ? ", since too little is known of it"
+                                                 : " (" + build.caveat.substr(0, build.caveat.size() - 1) + ")")};
     }
     return hardware_obstacle(build, problem);
 }
 
-Obstacle extension_clash(const Candidate& extension, const Candidate& torch) {
+std::optional<std::string> extension_clash(const Candidate& extension, const Candidate& torch) {
     if (!extension->torch.allows(torch->version)) {
         return "torch " + in_words(extension->torch);
     }
@@ -141,18 +149,20 @@ Obstacle hardware_obstacle(const FrameworkBuild& build, const Problem& problem) 
     }
     const bool cudnn_floats = !build.cudnn_accepted.empty() && !traits_of(build).cudnn;
     if (cudnn_floats && !newest_cudnn(build.cudnn_accepted, build.cuda, problem)) {
-        return fmt::format("needs cuDNN {}, none of which supports {}", in_words(build.cudnn_accepted),
-                           problem.all_gpus());
+        return Rejection{Rejection::Kind::Cudnn, fmt::format("needs cuDNN {}, none of which supports {}",
+                                                             in_words(build.cudnn_accepted), problem.all_gpus())};
     }
     return std::nullopt;
 }
 
 Obstacle platform_obstacle(const FrameworkBuild& build, const Machine& machine) {
     if (const auto python = machine.python_version(); python && !build.python.allows(*python)) {
-        return fmt::format("needs Python {}, not {}", in_words(build.python), python->series().str());
+        return Rejection{Rejection::Kind::Python,
+                         fmt::format("needs Python {}, not {}", in_words(build.python), python->series().str())};
     }
     if (const auto& glibc = machine.system.glibc; glibc.is_present() && build.glibc_min && *glibc < *build.glibc_min) {
-        return fmt::format("needs glibc {}, not {}", build.glibc_min->str(), glibc->str());
+        return Rejection{Rejection::Kind::Glibc,
+                         fmt::format("needs glibc {}, not {}", build.glibc_min->str(), glibc->str())};
     }
     return std::nullopt;
 }
@@ -172,7 +182,7 @@ Obstacle obstacle_of(const Candidate& candidate, const Problem& problem) {
     Obstacle environment = platform_obstacle(build, problem.machine);
     environment = environment ? environment : pin_obstacle(build, problem);
     if (environment && driver) {
-        return *environment + ", and " + *driver;
+        return Rejection{environment->kind, environment->text + ", and " + driver->text, true};
     }
     return environment ? environment : driver;
 }
@@ -182,25 +192,31 @@ Obstacle clash_between(const Candidate& first, const Candidate& second) {
         return std::nullopt;
     }
     if (!satisfiable(first->numpy.with(second->numpy))) {
-        return fmt::format("needs numpy{}, and {} needs numpy{}", first->numpy.str(), second.name(),
-                           second->numpy.str());
+        return Rejection{Rejection::Kind::Clash, fmt::format("needs numpy{}, and {} needs numpy{}", first->numpy.str(),
+                                                             second.name(), second->numpy.str())};
     }
     if (first->framework.extends_pytorch() || second->framework.extends_pytorch()) {
         if (second->framework.is_pytorch()) {
-            const Obstacle need = extension_clash(first, second);
-            return need ? Obstacle(fmt::format("needs {}, not {}", *need, second.name())) : need;
+            const auto need = extension_clash(first, second);
+            return need ? Obstacle(
+                              Rejection{Rejection::Kind::Clash, fmt::format("needs {}, not {}", *need, second.name())})
+                        : std::nullopt;
         }
-        const Obstacle need = first->framework.is_pytorch() ? extension_clash(second, first) : std::nullopt;
-        return need ? Obstacle(fmt::format("does not suit {}, which needs {}", second.name(), *need)) : need;
+        const auto need = first->framework.is_pytorch() ? extension_clash(second, first) : std::nullopt;
+        return need ? Obstacle(Rejection{Rejection::Kind::Clash,
+                                         fmt::format("does not suit {}, which needs {}", second.name(), *need)})
+                    : std::nullopt;
     }
     // NVIDIA's wheels for two CUDA majors write the same files.
     if (first.cuda() && second.cuda() && first->cuda.major() != second->cuda.major()) {
-        return fmt::format("uses CUDA {}, which cannot share an environment with the CUDA {} of {}",
-                           first->cuda.major(), second->cuda.major(), second.name());
+        return Rejection{Rejection::Kind::Clash,
+                         fmt::format("uses CUDA {}, which cannot share an environment with the CUDA {} of {}",
+                                     first->cuda.major(), second->cuda.major(), second.name())};
     }
     if (!satisfiable(first->cudnn_accepted.with(second->cudnn_accepted))) {
-        return fmt::format("needs cuDNN {}, and {} needs cuDNN {}", in_words(first->cudnn_accepted), second.name(),
-                           in_words(second->cudnn_accepted));
+        return Rejection{Rejection::Kind::Clash,
+                         fmt::format("needs cuDNN {}, and {} needs cuDNN {}", in_words(first->cudnn_accepted),
+                                     second.name(), in_words(second->cudnn_accepted))};
     }
     return std::nullopt;
 }

@@ -37,13 +37,27 @@ Problem::Problem(const Machine& original, const Request& asked, const DriverChoi
     }
 }
 
+void Refusal::add(const std::string& sentence, bool blames_driver) {
+    if (!sentence.empty()) {
+        add_once(sentences, sentence);
+        about_driver = about_driver.empty() && blames_driver ? sentence : about_driver;
+    }
+}
+
+void Refusal::add(const Refusal& other) {
+    for (const std::string& sentence : other.sentences) {
+        add(sentence, sentence == other.about_driver);
+    }
+}
+
 Obstacle Problem::driver_obstacle(const Version& cuda) const {
     if (driver_runs(reach, cuda, tables) != DriverFit::TooOld) {
         return std::nullopt;
     }
     const auto floor = minimum_driver(cuda, reach.windows, tables);
-    return fmt::format("needs {}{}", floor ? "driver " + floor->str() + " or newer" : "a newer driver",
-                       reach.version ? ", not " + reach.version->str() : "");
+    return Rejection{Rejection::Kind::Driver,
+                     fmt::format("needs {}{}", floor ? "driver " + floor->str() + " or newer" : "a newer driver",
+                                 reach.version ? ", not " + reach.version->str() : "")};
 }
 
 bool Problem::request_allows(const Version& series) const {

@@ -10,8 +10,53 @@
 // The solver tries drivers from the mildest change on. For each it picks frameworks, then the toolkit and cuDNN.
 namespace cudacheck::solver {
 
-/// Why something cannot be chosen, worded to follow its name: "needs driver 580 or newer". Empty if it can.
-using Obstacle = std::optional<std::string>;
+/// Why something cannot be chosen.
+struct Rejection {
+    enum class Kind {
+        Driver,
+        NoGpuCode,
+        UnknownGpuCode,
+        OnlyPtx,
+        Gpu,
+        Cudnn,
+        Compiler,
+        Python,
+        Glibc,
+        Pin,
+        CudaRequest,
+        Unplannable,
+        Clash,
+        System
+    };
+
+    Kind kind = Kind::System;
+    /// Worded to follow its name: "needs driver 580 or newer".
+    std::string text;
+    /// A newer driver is needed too.
+    bool also_driver = false;
+
+    bool blames_driver() const { return kind == Kind::Driver || also_driver; }
+    bool operator==(const Rejection&) const = default;
+};
+
+/// Empty if it can be chosen.
+using Obstacle = std::optional<Rejection>;
+
+/// Whole sentences on why nothing can be chosen.
+struct Refusal {
+    std::vector<std::string> sentences;
+    /// The first of them that blames the driver. Empty if none does.
+    std::string about_driver;
+
+    void add(const std::string& sentence, bool blames_driver = false);
+    void add(const Refusal& other);
+};
+
+/// The outcome for one driver.
+struct DriverSolution : Solution {
+    /// As in `Refusal`.
+    std::string about_driver;
+};
 
 struct DriverOption {
     DriverChoice choice;
@@ -53,7 +98,7 @@ std::vector<DriverOption> driver_options(const Machine& machine, const Request& 
 Machine with_driver(Machine machine, const DriverChoice& choice, const Tables& tables);
 
 /// Solves for one driver. The selection's own `driver` is left to the caller.
-Solution solve_with(const Problem& problem);
+DriverSolution solve_with(const Problem& problem);
 
 /// The first solution over the driver options, with no alternatives.
 Solution solve_exactly(const Machine& machine, const Request& request, const Tables& tables, Date today);

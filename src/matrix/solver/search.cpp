@@ -68,7 +68,7 @@ public:
     Picks picks;
     SystemParts parts;
     /// Why the most preferred combination failed.
-    std::vector<std::string> first_failure;
+    Refusal first_failure;
 
     /// `bystanders` are installed frameworks that were not asked for, and should go on working.
     bool run(std::vector<Domain> domains, const Picks& bystanders) {
@@ -105,8 +105,9 @@ private:
                 return (compiles && !may_compile_) || clash_between(other, pick);
             });
             if (domain.empty()) {
-                fail({fmt::format("{} {}, and no other build of it does better.", best.name(),
-                                  clash_between(best, pick).value_or("has no prebuilt " + pick.name()))});
+                const Obstacle clash = clash_between(best, pick);
+                fail({{fmt::format("{} {}, and no other build of it does better.", best.name(),
+                                   clash ? clash->text : "has no prebuilt " + pick.name())}});
                 return false;
             }
         }
@@ -121,20 +122,19 @@ private:
             return false;
         }
         parts = solve_system_parts(demand, problem_);
-        if (!parts.found) {
+        if (parts.refusal) {
             failed_needs_.push_back(key);
             if (!demand.preferred_by.empty()) {
-                parts.reasons.insert(parts.reasons.begin(),
-                                     fmt::format("{} would need a toolkit of its own CUDA.", demand.preferred_by));
+                parts.refusal->sentences.insert(
+                    parts.refusal->sentences.begin(),
+                    fmt::format("{} would need a toolkit of its own CUDA.", demand.preferred_by));
             }
-            fail(parts.reasons);
+            fail(*parts.refusal);
         }
-        return parts.found;
+        return !parts.refusal;
     }
 
-    void fail(const std::vector<std::string>& reasons) {
-        first_failure = first_failure.empty() ? reasons : first_failure;
-    }
+    void fail(const Refusal& refusal) { first_failure = first_failure.sentences.empty() ? refusal : first_failure; }
 
     const Problem& problem_;
     bool may_compile_;
@@ -235,7 +235,7 @@ Solution solution_of(const Search& search, const Picks& bystanders, const Proble
             if (const Obstacle clash = clash_between(bystander, pick)) {
                 solution.reasons.push_back(
                     fmt::format("The installed {} {}, and may stop working: use a new environment to keep it.",
-                                bystander.name(), *clash));
+                                bystander.name(), clash->text));
             }
         }
     }
@@ -274,19 +274,19 @@ std::string price_of_prebuilt(const Picks& picks, const Attempt& attempt, const 
 
 } // namespace
 
-Solution solve_with(const Problem& problem) {
+DriverSolution solve_with(const Problem& problem) {
     const std::vector<FrameworkSpec> specs = specs_of(problem.request.needs, problem.tables);
     std::vector<Domain> domains;
-    Solution failure;
+    Refusal failure;
     for (const FrameworkSpec& spec : specs) {
         Domain& domain = domains.emplace_back(builds_for(spec, problem));
         std::erase_if(domain, [&](const Candidate& candidate) { return obstacle_of(candidate, problem).has_value(); });
         if (domain.empty()) {
-            append(failure.reasons, reasons_against(spec, problem));
+            failure.add(reasons_against(spec, problem));
         }
     }
     if (any_of(domains, [](const Domain& domain) { return domain.empty(); })) {
-        return failure;
+        return {{.reasons = failure.sentences}, failure.about_driver};
     }
     const Picks bystanders = bystanders_of(specs, problem);
     for (const Attempt& attempt : attempts_at(domains, bystanders, problem)) {
@@ -296,11 +296,11 @@ Solution solve_with(const Problem& problem) {
             if (const std::string price = price_of_prebuilt(search.picks, attempt, problem); !price.empty()) {
                 solution.reasons.insert(solution.reasons.begin(), price);
             }
-            return solution;
+            return {solution};
         }
-        failure.reasons = search.first_failure;
+        failure = search.first_failure;
     }
-    return failure;
+    return {{.reasons = failure.sentences}, failure.about_driver};
 }
 
 } // namespace cudacheck::solver

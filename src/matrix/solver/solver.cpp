@@ -35,13 +35,6 @@ std::vector<std::string> gains(const Selection& chosen, const Selection& better)
     return names;
 }
 
-/// Of the reasons why nothing fits the present driver, the one that is the driver's.
-const std::string& drivers_part(const std::vector<std::string>& reasons) {
-    const std::string* named =
-        find_first(reasons, [](const std::string& reason) { return contains(reason, "needs driver"); });
-    return named != nullptr ? *named : reasons.front();
-}
-
 /// Where frameworks hold each other back, the one named first gets its newest release. Says what another order gives.
 void add_other_orders(Solution& solution, const Machine& machine, const Request& request, const Tables& tables,
                       Date today) {
@@ -83,7 +76,8 @@ void mention_failures(Solution& solution, const Situation& situation) {
     }
 }
 
-Obstacle system_obstacle(const Machine& machine, const Request& request, const Tables& tables) {
+/// A whole sentence on why nothing can be installed here.
+std::optional<std::string> system_obstacle(const Machine& machine, const Request& request, const Tables& tables) {
     if (machine.system.wsl == Wsl::Version1) {
         return "WSL 1 has no CUDA. Convert the distribution first, from Windows: wsl --set-version NAME 2.";
     }
@@ -99,24 +93,25 @@ Obstacle system_obstacle(const Machine& machine, const Request& request, const T
     if (request.method) {
         return method_obstacle(*request.method, machine.system, tables);
     }
-    return suitable_methods(machine, tables).empty() ? Obstacle("No way to install CUDA on this system is known.")
-                                                     : std::nullopt;
+    return suitable_methods(machine, tables).empty()
+               ? std::optional<std::string>("No way to install CUDA on this system is known.")
+               : std::nullopt;
 }
 
 } // namespace
 
 Solution solve_exactly(const Machine& machine, const Request& request, const Tables& tables, Date today) {
-    if (const Obstacle obstacle = system_obstacle(machine, request, tables)) {
+    if (const auto obstacle = system_obstacle(machine, request, tables)) {
         return {.reasons = {*obstacle}};
     }
-    Solution failure;
+    DriverSolution failure;
     const std::vector<DriverOption> options = driver_options(machine, request, tables, failure.reasons);
     const auto attempt = [&](const DriverOption& option) {
         return solve_with({machine, request, option.choice, tables, today});
     };
     for (std::size_t index = 0; index < options.size(); ++index) {
         const DriverOption& option = options[index];
-        Solution solution = attempt(option);
+        DriverSolution solution = attempt(option);
         if (!solution.selection) {
             failure = std::move(solution);
             continue;
@@ -124,7 +119,9 @@ Solution solve_exactly(const Machine& machine, const Request& request, const Tab
         solution.selection->driver = option.choice;
         std::vector<std::string> lead{option.reason};
         if (index > 0 && options[0].choice.action == DriverChoice::Action::Keep && !failure.reasons.empty()) {
-            lead.insert(lead.begin(), "The driver must change: " + drivers_part(failure.reasons));
+            lead.insert(lead.begin(),
+                        "The driver must change: " +
+                            (failure.about_driver.empty() ? failure.reasons.front() : failure.about_driver));
         }
         if (option.choice.action == DriverChoice::Action::Keep && index + 1 < options.size()) {
             const auto better = attempt(options[index + 1]).selection;
@@ -138,7 +135,7 @@ Solution solve_exactly(const Machine& machine, const Request& request, const Tab
         return solution;
     }
     if (!options.empty() && options.back().choice.action != DriverChoice::Action::Keep &&
-        any_of(failure.reasons, [](const std::string& reason) { return contains(reason, "needs driver"); })) {
+        !failure.about_driver.empty()) {
         failure.reasons.push_back(options.back().reason);
     }
     return failure;

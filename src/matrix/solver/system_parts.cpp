@@ -32,18 +32,18 @@ Obstacle toolkit_obstacle(const Offer& offer, const SystemDemand& demand, const 
     for (const Gpu& gpu : problem.gpus) {
         const Support support = toolkit_supports(offer.toolkit(), *gpu.capability, problem.tables);
         if (support == Support::Dropped) {
-            return "dropped " + the_gpu(gpu);
+            return Rejection{Rejection::Kind::Gpu, "dropped " + the_gpu(gpu)};
         }
         if (support == Support::TooOld &&
             (demand.nvcc || !toolkit_code_runs_on(offer.version, *gpu.capability, problem.tables))) {
-            return "is too old for " + the_gpu(gpu);
+            return Rejection{Rejection::Kind::Gpu, "is too old for " + the_gpu(gpu)};
         }
     }
     const System& system = problem.machine.system;
     const bool uses_system_headers = offer.method != Method::Conda && offer.method != Method::Docker;
     if (demand.nvcc && offer.installed == nullptr && uses_system_headers &&
         exceeded_glibc_limit(offer.version, system, problem.tables)) {
-        return "does not compile against glibc " + system.glibc->str();
+        return Rejection{Rejection::Kind::Glibc, "does not compile against glibc " + system.glibc->str()};
     }
     return problem.driver_obstacle(offer.version);
 }
@@ -58,7 +58,8 @@ Obstacle cudnn_obstacle(const Version& cudnn, const Problem& problem) {
     for (const Gpu& gpu : problem.gpus) {
         const Support support = cudnn_supports(cudnn, *gpu.capability, problem.tables);
         if (support == Support::Dropped || support == Support::TooOld) {
-            return (support == Support::Dropped ? "dropped " : "is too old for ") + the_gpu(gpu);
+            return Rejection{Rejection::Kind::Gpu,
+                             (support == Support::Dropped ? "dropped " : "is too old for ") + the_gpu(gpu)};
         }
     }
     return std::nullopt;
@@ -86,7 +87,7 @@ void fit_cudnn(Fitting& fitting, const Offer& offer, const SystemDemand& demand,
             continue;
         }
         if (const Obstacle obstacle = cudnn_obstacle(*version, problem)) {
-            passed_over = fmt::format("; {} {}", version->prefix(3).str(), *obstacle);
+            passed_over = fmt::format("; {} {}", version->prefix(3).str(), obstacle->text);
             continue;
         }
         fitting.cudnn = CudnnChoice{*version, major};
@@ -95,7 +96,8 @@ void fit_cudnn(Fitting& fitting, const Offer& offer, const SystemDemand& demand,
                         offer.version.series().str(), problem.all_gpus(), passed_over);
         return;
     }
-    fitting.obstacle = fmt::format("has no cuDNN{} that supports {}", wanted, problem.all_gpus());
+    fitting.obstacle =
+        Rejection{Rejection::Kind::Cudnn, fmt::format("has no cuDNN{} that supports {}", wanted, problem.all_gpus())};
 }
 
 Fitting fit(const Offer& offer, const SystemDemand& demand, const Problem& problem) {
@@ -169,9 +171,10 @@ std::string why_not_newer(const Offer& chosen, const SystemDemand& demand, const
     const Offer offer{chosen.method, next->cuda};
     Obstacle obstacle = fit(offer, demand, problem).obstacle;
     if (!obstacle && !is_native(offer, problem)) {
-        obstacle = "is newer than the driver, which could not load its PTX";
+        obstacle = Rejection{Rejection::Kind::Driver, "is newer than the driver, which could not load its PTX"};
     }
-    return fmt::format("; {} {}", next->cuda.str(), obstacle.value_or("is not known to be published for this system"));
+    return fmt::format("; {} {}", next->cuda.str(),
+                       obstacle ? obstacle->text : "is not known to be published for this system");
 }
 
 std::string reason_for(const Offer& offer, const SystemDemand& demand, const Problem& problem) {
@@ -241,18 +244,19 @@ SystemParts solve_system_parts(const SystemDemand& demand, const Problem& proble
     std::vector<Offer> installed = installed_offers(demand, problem);
     std::erase_if(installed, [&](const Offer& offer) { return !serves_method(offer); });
 
-    std::vector<std::string> obstacles;
+    Refusal obstacles;
     const auto first_fit = [&](const std::vector<Offer>& offers) -> std::optional<SystemParts> {
         constexpr std::size_t most_sentences = 3;
-        std::vector<std::string> seen;
+        std::vector<Rejection> seen;
         for (const Offer& offer : offers) {
             const Fitting fitting = fit(offer, demand, problem);
             if (!fitting.obstacle) {
                 return parts_of(offer, fitting, demand, problem);
             }
-            if (!has(seen, *fitting.obstacle) && obstacles.size() < most_sentences) {
+            if (!has(seen, *fitting.obstacle) && obstacles.sentences.size() < most_sentences) {
                 seen.push_back(*fitting.obstacle);
-                add_once(obstacles, fmt::format("Toolkit {} {}.", offer.version.series().str(), *fitting.obstacle));
+                obstacles.add(fmt::format("Toolkit {} {}.", offer.version.series().str(), fitting.obstacle->text),
+                              fitting.obstacle->blames_driver());
             }
         }
         return std::nullopt;
@@ -262,11 +266,10 @@ SystemParts solve_system_parts(const SystemDemand& demand, const Problem& proble
         if (kept && (!kept->cudnn || kept->cudnn->installed)) {
             return *kept;
         }
-        return {
-            .reasons = {fmt::format("The toolkit and cuDNN for {} come with JetPack, whose release is not known here. "
-                                    "Run cudacheck plan on the Jetson itself, or give its snapshot with --from.",
-                                    the_gpu(*jetson))},
-            .found = false};
+        return {.refusal = Refusal{
+                    {fmt::format("The toolkit and cuDNN for {} come with JetPack, whose release is not known here. "
+                                 "Run cudacheck plan on the Jetson itself, or give its snapshot with --from.",
+                                 the_gpu(*jetson))}}};
     }
     if (kept && !problem.request.upgrade) {
         return *kept;
@@ -286,13 +289,13 @@ SystemParts solve_system_parts(const SystemDemand& demand, const Problem& proble
     if (kept) {
         return *kept;
     }
-    if (obstacles.empty()) {
+    if (obstacles.sentences.empty()) {
         const Constraint wanted = problem.request.cuda.with(demand.cuda);
-        obstacles.push_back(fmt::format(
+        obstacles.add(fmt::format(
             "No toolkit{} is known to be published for this system{}.", wanted.empty() ? "" : " " + in_words(wanted),
             problem.request.method ? fmt::format(" with --method {}", name_of(*problem.request.method)) : ""));
     }
-    return {.reasons = obstacles, .found = false};
+    return {.refusal = obstacles};
 }
 
 } // namespace cudacheck::solver

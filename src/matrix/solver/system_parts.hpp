@@ -21,9 +21,10 @@ struct SystemParts {
     Method method = Method::Apt;
     std::optional<ToolkitChoice> toolkit;
     std::optional<CudnnChoice> cudnn;
-    /// Why they were chosen, or with `found` false, why none can be.
+    /// Why they were chosen.
     std::vector<std::string> reasons;
-    bool found = true;
+    /// Set when none can be.
+    std::optional<Refusal> refusal;
 };
 
 SystemParts solve_system_parts(const SystemDemand& demand, const Problem& problem);

@@ -147,7 +147,7 @@ Finding new_finding(const Suspicion& suspicion, const Situation& situation) {
     }
     if (page.id == FindingId::GpuFault || page.id == FindingId::GpuBusy) {
         // A message does not say which GPU it is about.
-        finding.subjects.emplace();
+        finding.places.emplace();
     }
     const bool own_fix = !signature.fix.empty() && page.id == signature.causes.front().id;
     const bool certain = suspicion.causes.size() == 1 && signature.role != Role::Vague && signature.role != Role::Hint;

@@ -85,12 +85,12 @@ TEST_F(EarnedPass, AFaultNamesItsGpu) {
            "gpu 1\nname NVIDIA GeForce RTX 4090\nbus 0000:02:00.0\ncapability 8.9\nmemory 24564\n";
     const std::string both = nvml;
     nvml = both + "fault 15 GPU is lost\ncount 2";
-    EXPECT_EQ(judged(look()).findings.at(0).subjects, std::vector<std::size_t>{1});
+    EXPECT_EQ(judged(look()).findings.at(0).places, std::vector<std::size_t>{1});
     nvml = both + "compute-mode 2\ncount 2";
-    EXPECT_EQ(judged(look(true)).findings.at(0).subjects, std::vector<std::size_t>{1});
+    EXPECT_EQ(judged(look(true)).findings.at(0).places, std::vector<std::size_t>{1});
     nvml = both + "count 2";
     kernel_log("NVRM: Xid (PCI:0000:02:00): 79, pid=1, GPU has fallen off the bus.\n");
-    EXPECT_EQ(judged(look()).findings.at(0).subjects, std::vector<std::size_t>{1});
+    EXPECT_EQ(judged(look()).findings.at(0).places, std::vector<std::size_t>{1});
 }
 
 TEST_F(EarnedPass, AnUnknownFailureIsUndecidedWhateverElseTheTextShows) {

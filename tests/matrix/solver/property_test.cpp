@@ -64,7 +64,7 @@ private:
         for (const unsigned one_in : {2U, 2U, 6U}) {
             const FrameworkSpec spec = spec_of(
                 chance(3) ? one_of({"pytorch", "pytorch<2", "pytorch==2.4", "tensorflow<2.16", "jax<0.5", "cupy<14"})
-                          : one_of(names_of<Framework>()));
+                          : one_of(names_of(catalog_of(tables).frameworks)));
             if (request.needs.find(spec.framework) == nullptr && flag(one_in, "--framework '" + spec.str() + "'")) {
                 request.needs.frameworks.push_back(spec);
             }

@@ -138,7 +138,7 @@ void check_visibility(const Machine& machine, Findings& findings) {
                                      {"In MIG mode programs get only instances, never the whole GPU."},
                                      {Advice{"As root, create an instance with `nvidia-smi mig -cgi PROFILE -C`, or "
                                              "leave MIG mode with `nvidia-smi -mig 0`"}}));
-        findings.back().subjects = checks::places_where(machine.gpus, is_unsliced);
+        findings.back().places = checks::places_where(machine.gpus, is_unsliced);
     }
 }
 
@@ -160,8 +160,7 @@ void check_compute_mode(const Machine& machine, Findings& findings) {
         finding.remedies = {
             AdjustDriver{AdjustDriver::Action::ShareGpu, gpu->bus_id.empty() ? gpu->uuid : gpu->bus_id}};
     }
-    finding.subjects =
-        checks::places_where(machine.gpus, [&](const Gpu& one) { return one.visible && is_closed(one); });
+    finding.places = checks::places_where(machine.gpus, [&](const Gpu& one) { return one.visible && is_closed(one); });
     if (!all_of(gpus, is_closed)) {
         finding.severity = Severity::Warning;
         finding.evidence.emplace_back("Programs that choose it will fail; another GPU is free.");

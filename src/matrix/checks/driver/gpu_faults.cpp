@@ -82,7 +82,7 @@ void check_gpu_faults(const Machine& machine, const Tables& tables, Findings& fi
                                 {remedy::Advice{"Turn the machine off and on again. If the fault comes back, check the "
                                                 "GPU's power, cooling and seat, and send its maker the output of "
                                                 "nvidia-bug-report.sh"}});
-    finding.subjects = faulty_gpus(machine, tables);
+    finding.places = faulty_gpus(machine, tables);
     const bool recovered = machine.driver.answers() &&
                            (cuda_evidence(machine).empty() || cuda_failed_with(machine, cuda_code::no_device) ||
                             cuda_failed_with(machine, cuda_code::invalid_device));

@@ -126,6 +126,7 @@ void check_companion(const Situation& situation, const InstalledFramework& torch
         Finding finding =
             framework_finding(situation, torch, FindingId::FrameworkPackageMismatch,
                               fmt::format("{} does not match {}", label(package), label(torch)), {mismatch->evidence});
+        finding.subject = {FindingSubject::Kind::Package, package.name};
         finding.severity = at_most(mismatch->severity, finding.severity);
         finding.remedies = {mend_companion(package, row, expected)};
         findings.push_back(std::move(finding));
@@ -166,6 +167,7 @@ void check_extension(const Situation& situation, const InstalledFramework& torch
         findings.push_back(framework_finding(situation, extension, FindingId::FrameworkPackageMismatch,
                                              fmt::format("{} does not match {}", label(extension), label(torch)),
                                              {mismatch->evidence}));
+        findings.back().subject = {FindingSubject::Kind::Package, extension.distribution};
         if (mismatch->severity != Severity::Error) {
             findings.back().severity = mismatch->severity;
             findings.back().remedies = {remedy::Advice{

@@ -38,7 +38,8 @@ void check_linking(const Situation& situation, const InstalledFramework& torch, 
         "{} does not match {}", is_framework ? label(extension.owner) : label(extension.package), label(torch));
     Finding finding = framework_finding(situation, extension.owner, FindingId::FrameworkPackageMismatch, summary,
                                         {extension_failure_sentence(extension.facts)});
-    if (Finding* known = find_first(findings, [&](const Finding& other) { return other.summary == summary; })) {
+    finding.subject = {FindingSubject::Kind::Package, extension.package.name};
+    if (Finding* known = find_first(findings, [&](const Finding& other) { return other.is_same_fault(finding); })) {
         append(known->evidence, finding.evidence);
         known->severity = std::min(known->severity, finding.severity);
         return;

@@ -47,7 +47,7 @@ Finding* Subject::told_of_wheel(Findings& findings, const LoadedLibrary& library
     const Package* wheel = wheel_of(library);
     return find_first(findings, [&](const Finding& finding) {
         return wheel != nullptr && finding.id == FindingId::FrameworkPackageMismatch &&
-               contains(finding.summary, wheel->name);
+               finding.subject == FindingSubject{FindingSubject::Kind::Package, wheel->name};
     });
 }
 

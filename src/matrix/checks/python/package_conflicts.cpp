@@ -163,6 +163,7 @@ Finding damaged_wheel(const Situation& situation, const Damage& damage) {
                                            is_gone                                     ? "are missing"
                                            : wheel.libraries == Libraries::Overwritten ? "were overwritten"
                                                                                        : "may have been overwritten"));
+    finding.subject = {FindingSubject::Kind::Package, wheel.name};
     finding.severity = is_gone || by_older ? finding.severity : Severity::Warning;
     finding.remedies = {remedy::ChangePackages{names_in(damage.siblings), {wheel.pin()}}};
     for (const Package* sibling : damage.siblings) {

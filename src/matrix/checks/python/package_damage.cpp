@@ -154,6 +154,7 @@ void check_package_damage(const Situation& situation, Findings& findings) {
             situation, *victim.framework, FindingId::PackageDamaged,
             fmt::format("files of {} are {}", label(package), damage.cut_short.empty() ? "missing" : "cut short"),
             damage_evidence(damage));
+        finding.subject = {FindingSubject::Kind::Package, package.name};
         finding.remedies = {reinstall(situation, package, *victim.framework)};
         bool is_certain = victim.is_certain;
         for (Finding& other : findings) {

@@ -76,6 +76,8 @@ Remedy stop_shadowing(const Subject& subject, const LoadedLibrary& library) {
 Finding shadowed(const Subject& subject, const LoadedLibrary& library, std::string summary, std::string effect) {
     Finding finding = framework_finding(subject.situation, subject.installed, FindingId::CudaLibraryShadowed,
                                         std::move(summary), {winner_sentence(subject, library), std::move(effect)});
+    const bool is_cudnn = subject.has_role(library, NvidiaLibrary::Role::Cudnn);
+    finding.subject = {is_cudnn ? FindingSubject::Kind::Cudnn : FindingSubject::Kind::Library, library.name};
     finding.remedies = {stop_shadowing(subject, library)};
     return finding;
 }

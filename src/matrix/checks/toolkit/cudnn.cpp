@@ -87,7 +87,7 @@ void check_cudnn(const Situation& situation, Findings& findings) {
         check_cuda_major(machine, cudnn, faults);
         check_gpus(situation, cudnn, faults);
         for (std::size_t index = before; index < faults.size(); ++index) {
-            faults[index].subjects = std::vector{place_of(machine.cudnns, cudnn)};
+            faults[index].places = std::vector{place_of(machine.cudnns, cudnn)};
         }
         has_library = has_library || cudnn.library_version;
         has_sound_one = has_sound_one || (cudnn.library_version && faults.size() == before);

@@ -88,7 +88,7 @@ void check_conflict(const Situation& situation, const Toolkit& active, const Too
                       "Build tools differ in which they follow, so a build can mix the compiler of one with the "
                       "headers or libraries of the other."},
          .remedies = agree(situation, active, other, variables),
-         .subjects =
+         .places =
              std::vector{place_of(situation.machine.toolkits, active), place_of(situation.machine.toolkits, other)}});
 }
 
@@ -123,7 +123,7 @@ void check_mixed(const Situation& situation, Findings& findings) {
          .remedies = hides_newer ? point_at(*other, {"PATH"})
                                  : std::vector<Remedy>{remedy::Advice{
                                        "If builds pick up the wrong one, remove the toolkit that you do not use."}},
-         .subjects = std::vector{place_of(toolkits, *packaged)}});
+         .places = std::vector{place_of(toolkits, *packaged)}});
 }
 
 Remedy mend_entry(const MissingPathEntry& missing) {

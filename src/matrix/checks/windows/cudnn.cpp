@@ -19,7 +19,7 @@ Finding cudnn_warning(const Machine& machine, const Cudnn& cudnn, FindingId id, 
             .summary = std::move(summary),
             .evidence = {std::move(evidence)},
             .remedies = {std::move(remedy)},
-            .subjects = std::vector{checks::place_of(machine.cudnns, cudnn)}};
+            .places = std::vector{checks::place_of(machine.cudnns, cudnn)}};
 }
 
 /// The zip's three folders are copied by hand, and one is easily forgotten.

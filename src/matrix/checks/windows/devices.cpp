@@ -49,7 +49,7 @@ void check_problems(const Machine& machine, Findings& findings) {
             continue;
         }
         finding->severity = another_works ? Severity::Warning : Severity::Error;
-        finding->subjects = checks::places_where(
+        finding->places = checks::places_where(
             machine.gpus, [&](const Gpu& gpu) { return !gpu.listed_by_driver && gpu.label() == problem.gpu; });
         findings.push_back(*finding);
     }
