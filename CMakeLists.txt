@@ -3,7 +3,7 @@ project(cudacheck VERSION 1.0.0 DESCRIPTION "Checks a CUDA environment and helps
 
 option(CUDACHECK_TESTS "Build the tests" ON)
 option(CUDACHECK_FUZZ "Build the libFuzzer program, as scripts/fuzz does" OFF)
-option(CUDACHECK_RELEASE "Refuse to go on without the libraries' licences, as scripts/package does" OFF)
+option(CUDACHECK_RELEASE "Optimise all of the code and require the libraries' licences, as scripts/package does" OFF)
 option(CUDACHECK_WERROR "Treat warnings as errors" OFF)
 set(CUDACHECK_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -24,28 +24,32 @@ include(cmake/EmbedText.cmake)
 
 target_link_libraries(cudacheck_options INTERFACE cudacheck::fmt cudacheck::json cudacheck::mbedtls cudacheck::uchardet)
 
-# Nearly all of the program's own time goes on parsing text, JSON and binaries. The rest is optimised for size.
-cudacheck_sources(parsers src/core src/binary src/detector/paste src/detector/loader)
+add_library(cudacheck_library STATIC)
+target_link_libraries(cudacheck_library PUBLIC cudacheck_options Threads::Threads ${CMAKE_DL_LIBS}
+  PRIVATE cudacheck::curl)
+cudacheck_embed_tables(cudacheck_library)
+cudacheck_embed_text(cudacheck_library src/shell/keep_packages.py keep_packages_program)
+
+# Most of the program's own time goes on parsing text, JSON and binaries, and next to none on the code that runs once.
+# That code is optimised only for a release, since it would make a first build a quarter longer.
+cudacheck_sources(parsers src/core src/binary src/detector/paste)
+cudacheck_sources(lookups src/tables src/host src/detector/loader src/matrix/rules src/matrix/solver)
 cudacheck_sources(others src)
-list(REMOVE_ITEM others ${parsers} "${PROJECT_SOURCE_DIR}/src/main.cpp")
-cudacheck_objects(cudacheck_parsers precompiled.hpp ${parsers})
-cudacheck_objects(cudacheck_others precompiled.hpp ${others})
-if(NOT MSVC)
-  target_compile_options(cudacheck_parsers PRIVATE $<$<CONFIG:MinSizeRel>:-O2>)
-endif()
+list(REMOVE_ITEM others ${parsers} ${lookups} "${PROJECT_SOURCE_DIR}/src/main.cpp")
+# Precompiled for all, nlohmann_json would add half a second to every file.
+cudacheck_take_includers(json_users others cudacheck/core/json.hpp)
+cudacheck_objects(cudacheck_parsers -O2 ${parsers})
+cudacheck_objects(cudacheck_lookups -Os ${lookups})
+cudacheck_objects(cudacheck_others $<IF:$<BOOL:${CUDACHECK_RELEASE}>,-Os,-Og> ${others})
+cudacheck_objects(cudacheck_json_users $<IF:$<BOOL:${CUDACHECK_RELEASE}>,-Os,-Og> ${json_users})
+target_precompile_headers(cudacheck_others PRIVATE include/cudacheck/installer/installer.hpp)
+target_precompile_headers(cudacheck_json_users PRIVATE include/cudacheck/core/json.hpp)
 # JSON's lexer calls std::string::push_back for each byte, which -O2 leaves out of line.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   set_source_files_properties(src/core/json.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:MinSizeRel>:-O3>)
 endif()
 set_source_files_properties(src/core/program_version.cpp PROPERTIES
   COMPILE_DEFINITIONS CUDACHECK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(cudacheck_others PRIVATE cudacheck::curl cudacheck::cli11)
-
-add_library(cudacheck_library STATIC $<TARGET_OBJECTS:cudacheck_parsers> $<TARGET_OBJECTS:cudacheck_others>)
-target_link_libraries(cudacheck_library PUBLIC cudacheck_options Threads::Threads ${CMAKE_DL_LIBS}
-  PRIVATE cudacheck::curl)
-cudacheck_embed_tables(cudacheck_library)
-cudacheck_embed_text(cudacheck_library src/installer/keep_packages.py keep_packages_program)
 
 add_executable(cudacheck src/main.cpp)
 target_link_libraries(cudacheck PRIVATE cudacheck_library)

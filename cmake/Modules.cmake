@@ -32,11 +32,28 @@ function(cudacheck_sources result)
   set(${result} ${sources} PARENT_SCOPE)
 endfunction()
 
-# Compiles source files with the same flags, and so with one precompiled header.
-function(cudacheck_objects target header)
+# Compiles source files with one precompiled header. The default build type optimises them as given.
+function(cudacheck_objects target optimisation)
   add_library(${target} OBJECT ${ARGN})
-  target_link_libraries(${target} PRIVATE cudacheck_options)
-  target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/${header}")
+  target_link_libraries(${target} PRIVATE cudacheck_options cudacheck::curl cudacheck::cli11)
+  target_precompile_headers(${target} PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp")
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:MinSizeRel>:${optimisation}>)
+  endif()
+  target_sources(cudacheck_library PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# Moves those files from the list `sources` to `result` that include a header.
+function(cudacheck_take_includers result sources header)
+  foreach(source IN LISTS ${sources})
+    file(STRINGS "${source}" lines REGEX "^#include \"${header}\"")
+    if(lines)
+      list(APPEND taken "${source}")
+    endif()
+  endforeach()
+  list(REMOVE_ITEM ${sources} ${taken})
+  set(${sources} ${${sources}} PARENT_SCOPE)
+  set(${result} ${taken} PARENT_SCOPE)
 endfunction()
 
 # The program must start where the system's C++ runtime is missing, too old or shadowed.

@@ -13,7 +13,7 @@ endif()
 target_precompile_headers(test_support PRIVATE "${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp" <gmock/gmock.h>)
 
 # tests/<name> becomes the program <name>_tests. All but e2e, which drives the built program, mirror src/.
-foreach(name core model tables host binary snapshot detector matrix installer update app report e2e)
+foreach(name core model tables host binary snapshot detector matrix installer shell update app report e2e)
   cudacheck_sources(sources "${CMAKE_CURRENT_SOURCE_DIR}/${name}")
   add_executable(${name}_tests ${sources})
   target_link_libraries(${name}_tests PRIVATE test_support)

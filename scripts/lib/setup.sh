@@ -4,7 +4,6 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 cache=${XDG_CACHE_HOME:-${HOME:-$root/build}/.cache}/cudacheck-build
 jobs=$(nproc)
-export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime
 
 say() { printf '%s\n' "$*" >&2; }
 
@@ -76,7 +75,7 @@ fetch_sources() (
 
 # Without apt or root, CMake downloads the libraries; only the compiler and CMake must be there.
 need_build_tools() {
-    need_packages g++ cmake ninja-build ccache libcli11-dev nlohmann-json3-dev libcurl4-openssl-dev "$@" ||
+    need_packages g++ cmake ninja-build libcli11-dev nlohmann-json3-dev libcurl4-openssl-dev "$@" ||
         say "Not installing system packages: libraries that are missing will be downloaded."
     [ -d "$cache/sources/uchardet" ] || fetch_sources "$cache/sources" fmtlib mbedtls uchardet >/dev/null 2>&1 </dev/null ||
         say "No source packages from apt: fmt, Mbed TLS and uchardet will be downloaded."
@@ -85,7 +84,7 @@ need_build_tools() {
 }
 
 need_test_tools() {
-    need_build_tools libgtest-dev libgmock-dev shellcheck curl xz-utils openssl zsh mandoc python3-jsonschema \
+    need_build_tools libgtest-dev libgmock-dev shellcheck curl xz-utils openssl zsh fish wget mandoc python3-jsonschema \
         python3-packaging python3-venv
     has uv || need_python_tools uv uv || die "uv is needed, and could not be installed with pip."
     has pwsh || need_conda_tools powershell powershell || say "No PowerShell: the tests that parse .ps1 scripts will be skipped."
@@ -95,10 +94,7 @@ need_test_tools() {
 configure() {
     local folder=$1 first=() sources=()
     shift
-    if [ ! -f "$folder/CMakeCache.txt" ]; then
-        ! has ninja || first+=(-G Ninja)
-        ! has ccache || first+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
-    fi
+    [ -f "$folder/CMakeCache.txt" ] || ! has ninja || first=(-G Ninja)
     [ ! -d "$cache/sources/uchardet" ] || sources=(-DFETCHCONTENT_SOURCE_DIR_FMT="$cache/sources/fmtlib"
         -DFETCHCONTENT_SOURCE_DIR_MBEDTLS="$cache/sources/mbedtls" -DFETCHCONTENT_SOURCE_DIR_UCHARDET="$cache/sources/uchardet")
     cmake -S "$root" -B "$folder" --log-level=WARNING "${first[@]}" "${sources[@]}" "$@" >&2 </dev/null

@@ -9,7 +9,7 @@ namespace {
 
 Gpu gpu_of_capability(ComputeCapability capability, const Tables& tables) {
     const auto& table = tables.get<ArchitectureTable>();
-    // One beyond the tables may be new; one among them that they lack is a slip.
+    // A capability newer than the tables may be real. One inside their range that they lack is a typo.
     if (table.find(capability) == nullptr && capability < table.architectures.back().capability) {
         throw InputError(fmt::format("no GPU has compute capability {}; name the GPU instead, such as \"RTX 4090\"",
                                      capability.str()));

@@ -10,7 +10,7 @@ namespace {
 std::vector<Download> files_of(const Plan& plan) {
     std::vector<Download> files;
     for (const Step& step : plan.steps) {
-        for (const Download& download : step.downloads) {
+        for (const Download& download : step.downloads()) {
             if (!any_of(files, [&](const Download& other) { return other.file == download.file; })) {
                 files.push_back(download);
             }

@@ -31,7 +31,7 @@ Diagnosis explain_here(const Context& context, std::string_view text, const Dete
     add_output(machine, text, context.tables);
     const Needs needs;
     Findings findings = check_with_symptoms({machine, needs, context.tables, context.host.today()});
-    // Neither a sound machine nor a warning that the text does not bear out explains the text.
+    // The text counts as explained only if a finding accounts for its failure. Unrelated warnings do not.
     const auto answers_text = [](const Finding& finding) {
         return finding.witness != Witness::None || finding.id == FindingId::ProgramFault ||
                finding.id == FindingId::UnknownError;

@@ -2,31 +2,78 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/installer/installer.hpp"
+#include "cudacheck/matrix/checks/checks.hpp"
 #include "cudacheck/matrix/solver/solver.hpp"
 #include "cudacheck/model/cause.hpp"
+#include "cudacheck/shell/withheld.hpp"
 
 #include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
 
+bool replans(const Finding& finding) {
+    return any_of(finding.remedies,
+                  [](const Remedy& remedy) { return std::holds_alternative<remedy::Replan>(remedy); });
+}
+
+/// Gives fixes that agree: each is planned for the machine that the ones before it leave.
 class Fixer {
 public:
     Fixer(const Context& context, const Machine& machine, bool for_target)
         : context_(context), machine_(machine), for_target_(for_target) {}
 
-    Steps steps(const Remedy& remedy, const Finding& finding) {
+    Steps fix_for(const Finding& finding) {
         if (for_target_ && finding.id == FindingId::DriverEndOfLife) {
             return {
-                {.title = "To see whether a newer branch suits the target, run `cudacheck plan --upgrade-driver` there",
-                 .manual = true}};
+                advice("To see whether a newer branch suits the target, run `cudacheck plan --upgrade-driver` there")};
         }
-        const auto* replan = std::get_if<remedy::Replan>(&remedy);
-        return replan != nullptr ? replan_steps(replan->request, finding) : steps_for(remedy, site());
+        if (const Change* earlier = replans(finding) ? nullptr : change_that_mends(finding)) {
+            return earlier->steps;
+        }
+        Steps steps;
+        for (const Remedy& remedy : finding.remedies) {
+            const auto* replan = std::get_if<remedy::Replan>(&remedy);
+            append(steps, replan != nullptr ? replan_steps(replan->request, finding) : steps_for(remedy, site()));
+        }
+        return steps;
     }
 
 private:
+    /// An earlier fix, and the faults that it ends.
+    struct Change {
+        Steps steps;
+        Findings mended;
+    };
+
     InstallSite site() const { return {machine_, options_, context_.tables}; }
+
+    static Step advice(const std::string& title, const std::string& note = "") {
+        return {{}, title, {action::ByHand{}}, note};
+    }
+
+    const Change* change_that_mends(const Finding& finding) const {
+        // What a new build will load is not known, so a variable that is in the way is mended all the same.
+        const bool changes_packages = any_of(
+            finding.remedies, [](const Remedy& one) { return std::holds_alternative<remedy::ChangePackages>(one); });
+        if (finding.area == Area::Framework && !changes_packages && !replans(finding)) {
+            return nullptr;
+        }
+        return find_first(changes_, [&](const Change& change) {
+            return any_of(change.mended, [&](const Finding& one) { return one.is_same_fault(finding); });
+        });
+    }
+
+    void take_as_done(const Steps& steps, const Needs& needs) {
+        const auto findings_now = [&] { return check({machine_, needs, context_.tables, context_.host.today()}); };
+        Findings mended = findings_now();
+        machine_ = apply(machine_, steps, context_.tables);
+        const Findings left = findings_now();
+        std::erase_if(mended, [&](const Finding& one) {
+            return any_of(left, [&](const Finding& other) { return other.is_same_fault(one); });
+        });
+        changes_.push_back({steps, mended});
+    }
 
     Steps selection_steps(Selection selection) const {
         DriverChoice& driver = selection.driver;
@@ -36,9 +83,10 @@ private:
         const std::string modules =
             driver.flavour ? fmt::format(" with the {} kernel modules", name_of(*driver.flavour)) : "";
         Steps steps{
-            {.title = fmt::format("Install driver R{}{} on the target", driver.version->major(), modules),
-             .manual = true,
-             .note = "`cudacheck plan` gives the commands there, or here with the target's --os, --gpu and --driver."}};
+            Step({StepKind::InstallDriver, driver.version->str()},
+                 fmt::format("Install driver R{}{} on the target", driver.version->major(), modules),
+                 {Action(action::ByHand{}).providing(driver)},
+                 "`cudacheck plan` gives the commands there, or here with the target's --os, --gpu and --driver.")};
         driver = {.version = driver.version};
         append(steps, steps_for(selection, site()));
         return steps;
@@ -47,20 +95,23 @@ private:
     Steps replan_steps(const Request& request, const Finding& finding) {
         Solution solution = solve(machine_, request, context_.tables, context_.host.today());
         if (!solution.selection) {
-            return {
-                {.title = "No installation mends this as asked", .manual = true, .note = join(solution.reasons, " ")}};
+            return {advice("No installation mends this as asked", join(solution.reasons, " "))};
         }
         Selection& selection = *solution.selection;
         if (!request.driver_only) {
             // A broken driver has a finding and a fix of its own.
             selection.driver.repairs.clear();
         }
-        Steps steps = selection_steps(selection);
-        if (selection.driver.action != DriverChoice::Action::Keep && finding.severity == Severity::Error) {
-            machine_ = apply(machine_, {.driver = selection.driver}, context_.tables);
-            driver_fix_ = steps;
+        const Steps steps = selection_steps(selection);
+        if (steps.empty()) {
+            const Change* earlier = change_that_mends(finding);
+            return earlier != nullptr ? earlier->steps : changes_.empty() ? Steps() : changes_.back().steps;
         }
-        return steps.empty() ? driver_fix_ : steps;
+        // A driver upgrade that is only suggested may never be made, so later fixes must not rely on it.
+        if (finding.severity == Severity::Error || selection.driver.action == DriverChoice::Action::Keep) {
+            take_as_done(steps, request.needs);
+        }
+        return steps;
     }
 
     const Context& context_;
@@ -68,19 +119,24 @@ private:
     bool for_target_;
     // A fix belongs in the environment that has the fault, even if that is conda's base.
     InstallOptions options_{.python_named = !machine_.frameworks.items.empty()};
-    Steps driver_fix_;
+    std::vector<Change> changes_;
 };
 
-void fix_each(Fixer fixer, Findings& findings) {
+void fix_each(const Context& context, const Machine& machine, bool for_target, Findings& findings) {
+    Fixer fixer(context, machine, for_target);
+    // Within each severity, a fix that changes versions goes first, since it may make a smaller one needless or wrong.
+    std::vector<Finding*> order;
     for (Finding& finding : findings) {
-        if (finding.caused_by || !finding.fix.empty()) {
-            continue;
-        }
-        for (const Remedy& remedy : finding.remedies) {
-            append(finding.fix, fixer.steps(remedy, finding));
+        if (!finding.caused_by && finding.fix.empty()) {
+            order.push_back(&finding);
         }
     }
-    // What follows from a cause is mended with it.
+    const auto rank = [](const Finding* one) { return std::tuple(one->ignored, one->severity, !replans(*one)); };
+    std::stable_sort(order.begin(), order.end(), [&](const Finding* a, const Finding* b) { return rank(a) < rank(b); });
+    for (Finding* finding : order) {
+        finding->fix = shell::without_redacted_commands(fixer.fix_for(*finding), machine.system);
+    }
+    // Fixing the cause also fixes the findings that follow from it.
     for (Finding& effect : findings) {
         if (const Finding* cause = cause_of(effect, findings)) {
             effect.fix = cause->fix;
@@ -91,14 +147,14 @@ void fix_each(Fixer fixer, Findings& findings) {
 } // namespace
 
 void add_fixes(const Context& context, const Machine& machine, Findings& findings) {
-    fix_each(Fixer(context, machine, false), findings);
+    fix_each(context, machine, false, findings);
 }
 
 void aim_fixes_at_target(const Context& context, const Machine& machine, Findings& findings) {
     for (Finding& finding : findings) {
         finding.fix.clear();
     }
-    fix_each(Fixer(context, machine, true), findings);
+    fix_each(context, machine, true, findings);
 }
 
 } // namespace cudacheck

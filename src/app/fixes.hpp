@@ -5,7 +5,7 @@
 
 namespace cudacheck {
 
-/// Turns each finding's remedies into steps. A fix takes the driver from the fixes before it as done.
+/// Turns each finding's remedies into steps. A fix takes the installations of the fixes before it as done.
 void add_fixes(const Context& context, const Machine& machine, Findings& findings);
 /// Replaces the fixes by those for a described target, whose driver no command on this machine changes.
 void aim_fixes_at_target(const Context& context, const Machine& machine, Findings& findings);

@@ -38,7 +38,8 @@ Inspection inspect(const Context& context, const std::vector<std::string>& paths
     InspectedFiles inspected = inspect_files(context.host, context.tables, paths);
     Machine machine = machine_of(context, source);
     const DriverReach driver = driver_reach(machine, context.tables);
-    Inspection inspection{.gpus = one_of_each_kind(machine.gpus), .skipped = std::move(inspected.skipped)};
+    Inspection inspection{
+        .gpus = one_of_each_kind(machine.gpus), .skipped = std::move(inspected.skipped), .system = machine.system};
     for (BinaryReport& file : inspected.files) {
         JudgedFile& judged = inspection.files.emplace_back(JudgedFile{std::move(file)});
         for (const Gpu& gpu : judged.file.binary.groups.empty() ? std::vector<Gpu>() : inspection.gpus) {

@@ -72,7 +72,8 @@ void settle_cpu(SourcedMachine& result, const MachineSource& source, const Table
 /// A fresh installation of the system that `--os` names.
 SourcedMachine fresh_machine(const MachineSource& source, const Tables& tables) {
     const auto& systems = tables.get<SystemTable>();
-    SourcedMachine result{{.source = Machine::Source::Described, .system = systems.describe(source.os)}};
+    SourcedMachine result{Machine(Machine::Source::Described)};
+    result.machine.system = systems.describe(source.os);
     Machine& machine = result.machine;
     machine.system.user.can_become_root = true;
     machine.driver = describe_driver("none", tables);

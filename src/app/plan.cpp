@@ -3,6 +3,7 @@
 #include "app/prefix.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/shell/withheld.hpp"
 
 #include <fmt/core.h>
 
@@ -48,9 +49,8 @@ void mention_logins(Plan& plan) {
 }
 
 /// Errors that no choice of versions mends, such as a variable that hides the GPU, get their own fixes.
-void mend_the_rest(Plan& plan, const Needs& needs, const Context& context) {
+void mend_the_rest(Plan& plan, const Machine& after, const Needs& needs, const Context& context) {
     const Selection& selection = *plan.solution.selection;
-    const Machine after = apply(plan.machine, selection, context.tables);
     for (const Finding& finding : check({after, needs, context.tables, context.host.today()})) {
         const bool is_planned =
             (!finding.framework && (finding.area != Area::Framework || !selection.frameworks.empty())) ||
@@ -70,11 +70,9 @@ void mend_the_rest(Plan& plan, const Needs& needs, const Context& context) {
 }
 
 /// A plan leaves alone the frameworks that it was not asked for, so it must not seem to mend them.
-void mention_broken_frameworks(Plan& plan, const Context& context) {
+void mention_broken_frameworks(Plan& plan, const Machine& after, const Context& context) {
     const Selection& selection = *plan.solution.selection;
-    const Machine after = apply(plan.machine, selection, context.tables);
-    // An image holds none of the host's frameworks.
-    if (after.gpus.is_known_empty() || selection.method == Method::Docker) {
+    if (after.gpus.is_known_empty()) {
         return;
     }
     for (const InstalledFramework& installed : after.frameworks) {
@@ -99,6 +97,16 @@ void mention_broken_frameworks(Plan& plan, const Context& context) {
     }
 }
 
+/// Many install a toolkit only because a guide for PyTorch told them to.
+void mention_needless_toolkit(Plan& plan, const Request& request) {
+    const Needs& needs = request.needs;
+    const bool was_asked_for = needs.toolkit || needs.cudnn || needs.frameworks.empty();
+    if (was_asked_for && plan.solution.selection->adds_toolkit() && request.method != Method::Docker) {
+        plan.solution.reasons.emplace_back(
+            "PyTorch needs no toolkit or cuDNN, since it brings its own. They are for compiling CUDA code.");
+    }
+}
+
 Plan solved_plan(const Context& context, const PlanInput& input, MachineSource source, InstallOptions options) {
     source.python_matters = !input.request.needs.frameworks.empty();
     Plan plan{.options = std::move(options)};
@@ -116,11 +124,14 @@ Plan solved_plan(const Context& context, const PlanInput& input, MachineSource s
     if (const auto& selection = plan.solution.selection) {
         const InstallSite site{plan.machine, plan.options, context.tables};
         plan.steps = steps_for(*selection, site);
-        mend_the_rest(plan, request.needs, context);
-        mention_broken_frameworks(plan, context);
+        const Machine after = apply(plan.machine, plan.steps, context.tables);
+        mend_the_rest(plan, after, request.needs, context);
+        mention_broken_frameworks(plan, after, context);
+        mention_needless_toolkit(plan, request);
         if (!plan.steps.empty()) {
-            plan.steps.push_back(closing_check(*selection, site));
+            plan.steps.push_back(verification_step(*selection, site));
         }
+        plan.steps = shell::without_redacted_commands(plan.steps, plan.machine.system);
     }
     return plan;
 }

@@ -11,6 +11,13 @@ namespace {
 
 bool is_this_machine(const MachineSource& source) { return source.from.empty() && source.os.empty(); }
 
+bool is_occupied(const Host& host, const OwnFolder& own) {
+    const std::string folder = install_state::full_path(host, own.path);
+    const bool is_used = host.is_file(folder) || any_of(host.entries(folder).value_or({}),
+                                                        [](const std::string& name) { return name != "lost+found"; });
+    return is_used && trim(host.read(join_path(folder, OwnFolder::marker)).value_or("")) != own.content;
+}
+
 bool holds_python(const Host& host, const std::string& folder) {
     return any_of(spelled("pyvenv.cfg", "bin/python", "python.exe"),
                   [&](std::string_view file) { return host.is_file(join_path(folder, file)); });
@@ -81,16 +88,12 @@ std::string existing_default_environment(const Context& context, const Plan& pla
 }
 
 void refuse_occupied_folders(const Host& host, const Plan& plan) {
-    for (const Step& step : plan.steps) {
-        if (!step.own_folder || plan.machine.source != Machine::Source::Live) {
-            continue;
-        }
-        const std::string folder = install_state::full_path(host, step.own_folder->path);
-        const bool is_used =
-            host.is_file(folder) ||
-            any_of(host.entries(folder).value_or({}), [](const std::string& name) { return name != "lost+found"; });
-        if (is_used && trim(host.read(join_path(folder, OwnFolder::marker)).value_or("")) != step.own_folder->content) {
-            throw InputError(occupied_message(*step.own_folder));
+    for (const Step& step : plan.machine.source == Machine::Source::Live ? plan.steps : Steps()) {
+        for (const Action& action : step.actions) {
+            if (const auto* claim = action.get<action::ClaimFolder>();
+                claim != nullptr && is_occupied(host, claim->folder)) {
+                throw InputError(claim->folder.refusal());
+            }
         }
     }
 }

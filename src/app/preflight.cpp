@@ -48,7 +48,7 @@ Diagnosis judge_machine(const Context& context, const PreflightInput& input, con
     return diagnosis;
 }
 
-/// As where an image is built: there is nothing here that a target could hide.
+/// True where an image is built, for example. A target then hides no fault of this machine.
 bool has_no_gpu_or_driver(const Machine& machine) {
     return machine.gpus.items.empty() && machine.driver.version.is_absent();
 }

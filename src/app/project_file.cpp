@@ -1,4 +1,5 @@
 #include "cudacheck/app/preflight.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
@@ -104,7 +105,7 @@ void read_member(const Context& context, std::string_view key, const JsonField& 
             input.gate.ignored.push_back(require_name<FindingId>("finding", text));
         });
     } else if (key == "target") {
-        // Whoever gives half of a target by a flag is asking about the target.
+        // A flag that names the target's GPU or driver means that the user is asking about the target.
         const bool is_wanted = was_named || !source.gpus.empty() || !source.driver.empty();
         read_target(field, is_wanted ? source.gpus : found.gpus, is_wanted ? source.driver : found.driver);
     } else if (key == "python") {

@@ -2,7 +2,7 @@
 
 #include "app/fixes.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/installer/redacted_steps.hpp"
+#include "cudacheck/shell/withheld.hpp"
 #include "cudacheck/snapshot/redactor.hpp"
 
 namespace cudacheck {
@@ -23,8 +23,9 @@ void redact_remedy(Remedy& remedy, Redactor& redactor) {
     }
 }
 
-void redact_fix(Steps& steps, Redactor& redactor) {
-    steps = without_commands(std::move(steps), [&](std::string_view command) { return redactor.reveals(command); });
+void redact_fix(Steps& steps, const System& system, Redactor& redactor) {
+    steps = shell::without_commands(std::move(steps), system,
+                                    [&](std::string_view command) { return redactor.reveals(command); });
     for (Step& step : steps) {
         step.title = redactor.sentence(step.title);
         step.note = redactor.sentence(step.note);
@@ -44,7 +45,7 @@ Diagnosis public_diagnosis(const Context& context, Diagnosis diagnosis) {
     }
     (diagnosis.for_target ? aim_fixes_at_target : add_fixes)(context, diagnosis.machine, diagnosis.findings);
     for (Finding& finding : diagnosis.findings) {
-        redact_fix(finding.fix, redactor);
+        redact_fix(finding.fix, diagnosis.machine.system, redactor);
         finding.summary = redactor.sentence(finding.summary);
         for (std::string& sentence : finding.evidence) {
             sentence = redactor.sentence(sentence);

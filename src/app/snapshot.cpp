@@ -1,5 +1,6 @@
 #include "cudacheck/app/snapshot.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/snapshot/redactor.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
 

@@ -75,7 +75,7 @@ private:
     void add_cubin(const Record& entry, const ByteSource& payload) {
         add_in_order(code_.sass, target_of(entry));
         add_in_order(binary_.code.sass, target_of(entry));
-        // The first fatbin with kernels speaks for the file's toolkit.
+        // The file's CUDA version is taken from the first fatbin that has kernels.
         const bool worth_opening = !may_hold_kernels_ && (payload.size() <= stub_limit || binary_.groups.empty());
         if (!worth_opening) {
             may_hold_kernels_ = true;

@@ -1,8 +1,9 @@
 #include "cli/parser.hpp"
 #include "cli/subcommands.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
-#include "cudacheck/installer/quote.hpp"
 #include "cudacheck/report/diagnosis.hpp"
+#include "cudacheck/shell/quote.hpp"
 
 #include <fmt/core.h>
 

@@ -16,7 +16,7 @@ std::string public_markdown(const Diagnosis& diagnosis, const Invocation& invoca
 std::string render_diagnosis(const Diagnosis& diagnosis, const Invocation& invocation, bool strict) {
     switch (invocation.format) {
     case Format::Json:
-        return json_text(diagnosis_json(diagnosis));
+        return diagnosis_json(diagnosis);
     case Format::Markdown:
         return public_markdown(diagnosis, invocation);
     case Format::Junit:

@@ -5,7 +5,7 @@
 #include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/plan.hpp"
-#include "cudacheck/report/script.hpp"
+#include "cudacheck/shell/script.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -15,14 +15,15 @@ Exit run_download(const Invocation& invocation) {
     const bool as_json = invocation.format == Format::Json;
     const Plan plan = make_offline_plan(invocation.context, plan_input_of(invocation));
     if (!plan.solution.selection) {
-        invocation.emit(as_json ? json_text(plan_json(plan)) : plan_text(plan, invocation.style));
+        invocation.emit(as_json ? plan_json(plan) : plan_text(plan, invocation.style));
         return Exit::Failed;
     }
-    const std::string script = plan.machine.system.is_windows() ? ps1_script(plan) : sh_script(plan);
+    const std::string script = plan.machine.system.is_windows() ? shell::ps1_script(shell::script_of(plan))
+                                                                : shell::sh_script(shell::script_of(plan));
     const DownloadedPlan download = download_plan(invocation.context, *make_native_writable_host(), plan, script,
                                                   folder, fetch_options_of(invocation));
     if (as_json) {
-        invocation.emit(json_text(download_json(plan, download)));
+        invocation.emit(download_json(plan, download));
     } else if (download.failure.empty()) {
         invocation.emit(download_text(plan, download, invocation.style));
     }

@@ -2,6 +2,7 @@
 
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/report/diagnosis.hpp"

@@ -10,8 +10,7 @@ namespace {
 Exit run_fleet(const Invocation& invocation) {
     const Fleet fleet =
         survey_fleet(invocation.context, invocation.arguments.values("snapshots"), requirements_of(invocation));
-    invocation.emit(invocation.format == Format::Json ? json_text(fleet_json(fleet))
-                                                      : fleet_text(fleet, invocation.style));
+    invocation.emit(invocation.format == Format::Json ? fleet_json(fleet) : fleet_text(fleet, invocation.style));
     return exit_for(fleet.status, invocation.arguments.has("--strict"));
 }
 

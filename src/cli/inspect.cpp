@@ -9,7 +9,7 @@ namespace {
 Exit run_inspect(const Invocation& invocation) {
     const Inspection inspection =
         inspect(invocation.context, invocation.arguments.values("path"), source_of(invocation));
-    invocation.emit(invocation.format == Format::Json ? json_text(inspection_json(inspection))
+    invocation.emit(invocation.format == Format::Json ? inspection_json(inspection)
                                                       : inspection_text(inspection, invocation.style));
     return exit_for(inspection.status);
 }

@@ -4,6 +4,7 @@
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/installation.hpp"
+#include "cudacheck/shell/consents.hpp"
 
 #include <fmt/core.h>
 
@@ -32,9 +33,9 @@ bool has_consent(const Installation& installation, const Arguments& arguments) {
     if (!yes && !installation.only_verifies() && !confirm("Run these steps?")) {
         return false;
     }
-    for (const demands::Consent& consent : demands::consents(installation.journal.steps)) {
+    for (const shell::ConsentQuestion& consent : shell::consent_questions(installation.journal.steps)) {
         if (consent.last_step <= installation.journal.finished || arguments.has(consent.sh_option) ||
-            (yes && consent.mark == &Step::licence)) {
+            (yes && consent.consent == Consent::Licence)) {
             continue;
         }
         if (!can_ask()) {
@@ -94,7 +95,7 @@ Exit run_install(const Invocation& invocation) {
     if (is_json || invocation.writes_file()) {
         console.print(outcome_text(installation, outcome, style));
     }
-    invocation.emit(is_json ? json_text(outcome_json(installation, outcome))
+    invocation.emit(is_json ? outcome_json(installation, outcome)
                             : (is_dry ? installation_text(installation, invocation.style) : "") +
                                   outcome_text(installation, outcome, invocation.style));
     if (outcome.status == InstallEnd::Waiting) {

@@ -1,6 +1,7 @@
 #include "cli/help.hpp"
 #include "cli/parser.hpp"
 #include "cli/subcommands.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/program_version.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 

@@ -1,5 +1,6 @@
 #include "cudacheck/report/matrix.hpp"
 
+#include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 
@@ -15,8 +16,7 @@ Exit run_matrix(const Invocation& invocation) {
                                                                 .cuda = given("--cuda"),
                                                                 .framework = given("--framework"),
                                                                 .platform = given("--platform")});
-    invocation.emit(invocation.format == Format::Json ? json_text(matrix_json(answer))
-                                                      : matrix_text(answer, invocation.style));
+    invocation.emit(invocation.format == Format::Json ? matrix_json(answer) : matrix_text(answer, invocation.style));
     return Exit::Ok;
 }
 

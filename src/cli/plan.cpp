@@ -3,7 +3,7 @@
 #include "cli/plan_options.hpp"
 #include "cli/subcommands.hpp"
 #include "cudacheck/report/diagnosis.hpp"
-#include "cudacheck/report/script.hpp"
+#include "cudacheck/shell/script.hpp"
 
 namespace cudacheck::cli {
 namespace {
@@ -11,13 +11,13 @@ namespace {
 std::string render(const Plan& plan, const Invocation& invocation) {
     switch (invocation.format) {
     case Format::Json:
-        return json_text(plan_json(plan));
+        return plan_json(plan);
     case Format::Sh:
-        return sh_script(plan);
+        return shell::sh_script(shell::script_of(plan));
     case Format::Ps1:
-        return ps1_script(plan);
+        return shell::ps1_script(shell::script_of(plan));
     case Format::Dockerfile:
-        return dockerfile_script(plan, invocation.context.tables);
+        return shell::dockerfile_script(plan, invocation.context.tables);
     default:
         return plan_text(plan, invocation.style);
     }

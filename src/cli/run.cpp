@@ -82,13 +82,13 @@ const Subcommand* take_command(const std::vector<Subcommand>& commands, std::vec
     return nullptr;
 }
 
-/// What an abandoned probe or file call may go on using, and so must last as long as the program.
-struct Lasting {
+/// The objects that an abandoned probe or file call may still use. They must live until the program ends.
+struct LongLived {
     std::optional<BoundedHost> host;
     Tables tables;
 };
 
-/// These must hear signals themselves, and must not give up halfway because a disk is slow.
+/// These commands handle signals themselves, and must not time out halfway on a slow disk.
 bool changes_machine(const Subcommand& command) { return has(spelled("install", "download", "update"), command.name); }
 
 /// These go through so many files that a deadline for each would cost more than the work.
@@ -118,40 +118,40 @@ bool all_files_answered(const Host& host) {
     return paths.empty();
 }
 
-Exit print_version(const Host& host, Lasting& lasting) {
+Exit print_version(const Host& host, LongLived& long_lived) {
     constexpr double wait_seconds = 2;
     continue_behind_front_process();
-    const Host& bounded = lasting.host.emplace(host, wait_seconds);
-    lasting.tables = load_tables(bounded, "");
+    const Host& bounded = long_lived.host.emplace(host, wait_seconds);
+    long_lived.tables = load_tables(bounded, "");
     all_files_answered(bounded);
-    return print(fmt::format("cudacheck {} (tables of {})\n", program_version(), lasting.tables.updated().str()));
+    return print(fmt::format("cudacheck {} (tables of {})\n", program_version(), long_lived.tables.updated().str()));
 }
 
 Exit run_command(const Host& host, const Subcommand& command, const Arguments& arguments, Style style,
-                 Lasting& lasting) {
+                 LongLived& long_lived) {
     const Format format = format_of(command, arguments);
     const std::optional<double> timeout = timeout_of(arguments);
-    const Host& bounded = lasting.host.emplace(host, timeout.value_or(DetectOptions().timeout_seconds));
+    const Host& bounded = long_lived.host.emplace(host, timeout.value_or(DetectOptions().timeout_seconds));
     const bool only_reports = !changes_machine(command);
     if (only_reports) {
         continue_behind_front_process();
         refuse_dead_files(bounded, arguments);
     }
     if (command.needs_tables) {
-        lasting.tables = load_tables(bounded, arguments.value("--data-dir"));
+        long_lived.tables = load_tables(bounded, arguments.value("--data-dir"));
     }
     style.verbose = arguments.has("--verbose");
-    const Context context{only_reports && !walks_folders(command) ? bounded : host, lasting.tables};
+    const Context context{only_reports && !walks_folders(command) ? bounded : host, long_lived.tables};
     Invocation invocation{arguments, context, format, style, style, timeout};
     invocation.style.colour = style.colour && !invocation.writes_file();
     invocation.check_output();
     const Exit status = command.run(invocation);
-    // A snapshot passes no verdict, and carries what went unanswered to whoever judges it.
+    // A snapshot gives no verdict. It records the paths that did not answer, for the command that reads it.
     const bool is_unearned = !all_files_answered(bounded) && only_reports && command.name != "snapshot";
     return status == Exit::Ok && is_unearned ? Exit::Undecided : status;
 }
 
-Exit dispatch(const Host& host, std::vector<std::string> words, Lasting& lasting) {
+Exit dispatch(const Host& host, std::vector<std::string> words, LongLived& long_lived) {
     if (!words.empty() && (words.front() == "help" || words.front() == "version")) {
         words.front().insert(0, "--");
     }
@@ -162,22 +162,22 @@ Exit dispatch(const Host& host, std::vector<std::string> words, Lasting& lasting
         return print(command != nullptr ? command_help(*command, style) : program_help(commands, style));
     }
     if (command == nullptr && (has(words, "--version") || has(words, "-V"))) {
-        return print_version(host, lasting);
+        return print_version(host, long_lived);
     }
     if (command == nullptr) {
         static_cast<void>(write_stream(Stream::Errors, program_help(commands, style_of(host, Stream::Errors)) + "\n"));
         throw InputError("no command given");
     }
-    return run_command(host, *command, parse_arguments(*command, words), style, lasting);
+    return run_command(host, *command, parse_arguments(*command, words), style, long_lived);
 }
 
 } // namespace
 
 void run(const Host& host, const std::vector<std::string>& arguments) {
-    Lasting lasting;
+    LongLived long_lived;
     Exit status = Exit::BadCall;
     try {
-        status = dispatch(host, arguments, lasting);
+        status = dispatch(host, arguments, long_lived);
     } catch (const InputError& error) {
         tell_user(error.what());
     } catch (const std::exception& error) {

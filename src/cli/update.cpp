@@ -42,7 +42,7 @@ Exit run_update(const Invocation& invocation) {
     const UpdateOutcome outcome = act(invocation);
     const bool failed = outcome.status == UpdateOutcome::Status::Failed;
     if (invocation.format == Format::Json) {
-        invocation.emit(json_text(update_json(outcome)));
+        invocation.emit(update_json(outcome));
     } else if (!failed) {
         invocation.emit(update_text(outcome, invocation.style));
     }

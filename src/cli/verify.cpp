@@ -17,7 +17,7 @@ Exit run_verify(const Invocation& invocation) {
         options.on_start = [](std::string_view stage) { tell_user("trying " + std::string(stage)); };
     }
     const Verification verification = verify(invocation.context, *make_native_writable_host(), options);
-    invocation.emit(invocation.format == Format::Json ? json_text(verification_json(verification))
+    invocation.emit(invocation.format == Format::Json ? verification_json(verification)
                                                       : verification_text(verification, invocation.style));
     return exit_for(verification.diagnosis.status);
 }

@@ -1,6 +1,6 @@
 #include "cudacheck/core/checksum.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <vector>
 

@@ -1,6 +1,9 @@
 #include "cudacheck/core/json_field.hpp"
+#include "cudacheck/core/json.hpp"
 
 #include <limits>
+
+#include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
@@ -30,7 +33,7 @@ template <typename T>
 const T& expect(const JsonField& field, const char* shape) {
     const T* value = field.json().get_ptr<const T*>();
     if (value == nullptr) {
-        field.fail(std::string("expected ") + shape);
+        field.fail(fmt::format("expected {}", shape));
     }
     return *value;
 }
@@ -58,6 +61,8 @@ JsonField JsonField::operator[](std::string_view key) const {
     member.key_ = key;
     return member;
 }
+
+bool JsonField::present() const { return node_ != nullptr && !node_->is_null(); }
 
 const Json& JsonField::json() const {
     if (node_ == nullptr) {

@@ -13,7 +13,7 @@ void reject_name(std::string_view what, std::string_view name, const std::vector
     const bool can_list = !valid.empty() && valid.size() <= most_to_list;
     const std::string_view word = trim(name);
     const auto guess = nearest(word, valid);
-    // Two slips turn a short word into many others: "fish" is no attempt at "bash".
+    // A short word with another first letter is no typo: "fish" is only two edits from "bash".
     const bool is_far = guess && word.size() <= short_word && to_lower(word.front()) != to_lower(guess->front());
     if (guess && !(is_far && can_list)) {
         message += fmt::format("; did you mean '{}'?", *guess);

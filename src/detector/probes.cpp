@@ -13,7 +13,7 @@ namespace {
 using Seconds = std::chrono::duration<double>;
 
 constexpr Seconds slow_after{2};
-/// A probe's own programs time out first and say more than "no answer", so it gets a moment to report that.
+/// A probe's child processes time out first and give a better reason, so the probe gets a little longer to report it.
 constexpr Seconds grace{1};
 
 } // namespace

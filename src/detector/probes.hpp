@@ -14,7 +14,7 @@ struct ProbeInput {
     const DetectOptions& options;
 };
 
-/// Writes what a probe saw into the machine. It must not block: the looking is over by then.
+/// Writes a probe's results into the machine. It must not block, since no deadline covers it.
 using Observation = std::function<void(Machine&)>;
 
 /// Probes look at the same time, each on its own thread. Their observations are applied in the order of the

@@ -14,7 +14,7 @@ namespace {
 using Ending = HttpResult::Ending;
 
 constexpr double usual_stall_seconds = 30;
-/// In a row, without getting further.
+/// The most attempts in a row that may fail without receiving new bytes.
 constexpr int most_failures = 6;
 constexpr int most_failures_while_offline = 3;
 constexpr std::int64_t longest_wait_seconds = 600;
@@ -111,7 +111,7 @@ Result<Done> Connection::receive(const std::string& url, Sink& sink) {
 
     HttpRequest request{address, sink.start(), options_.stall_seconds.value_or(usual_stall_seconds),
                         Login::of(on_mirror ? options_.mirror : url)};
-    // Who waits less for a server also wants shorter pauses.
+    // A short `--timeout` also shortens the pauses between retries.
     const double first_pause = std::min(1.0, request.stall_seconds / usual_stall_seconds);
     std::int64_t furthest = request.offset;
     bool was_reached = false;

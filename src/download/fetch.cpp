@@ -42,7 +42,7 @@ struct Job {
     std::string part_path() const { return path + ".part"; }
 };
 
-/// Writes replies into the unfinished file. What it holds is given up only for a reply that looks like the file.
+/// Writes replies into the `.part` file. Its content is discarded only for a reply that looks like the wanted file.
 class PartSink final : public Sink {
 public:
     PartSink(Job& job, LockedFile& part)
@@ -50,7 +50,8 @@ public:
 
     std::int64_t start() override {
         has_begun_ = false;
-        // With nothing to check the join, only the large files resume: they are named for a release and never change.
+        // Without a checksum a bad resume cannot be detected, so only large files resume: those are versioned and never
+        // change.
         const std::int64_t offset = job_.download.has_checksum() || held_ >= mebibyte ? held_ : 0;
         return size_ && held_ > *size_ ? 0 : offset;
     }
@@ -77,7 +78,8 @@ public:
 
     Result<Done> finish(const HttpHead& head) override {
         if (head.status == 416) {
-            // The server has nothing past what is held. A checksum decides whether that is all of it.
+            // The server has no bytes past those in the `.part` file. The checksum decides whether the file is
+            // complete.
             if (job_.download.has_checksum() || head.size == held_) {
                 return Done{};
             }
@@ -101,7 +103,8 @@ public:
 
 private:
     Result<Done> begin(const HttpHead& head, std::string_view bytes) {
-        // Some servers call every file that they do not know a page, so a fitting size speaks for it.
+        // Some servers send unknown file types as text/html, so a reply of the expected size is not taken for an error
+        // page.
         const bool fits = head.size && head.size == job_.download.size;
         const bool opens_as_page = head.offset == 0 && is_web_page(bytes);
         if (!fits && (opens_as_page || (head.content_type == "text/html" && trim(bytes).starts_with('<')))) {
@@ -152,10 +155,10 @@ Result<bool> is_right(Job& job, const std::string& path) {
     return checksum.hex() == (download.sha256.empty() ? download.md5 : download.sha256);
 }
 
-/// Leaves the right bytes in `part`, or fails with those that are worth resuming from.
+/// Downloads into `part`. On failure `part` keeps only bytes that a later run can resume from.
 Result<Done> fill(Job& job, LockedFile& part, Connection& connection) {
     PartSink sink(job, part);
-    // A join may be at fault where the server is not, so such a file gets a second try.
+    // A wrong checksum after a resume may come from the old part, so the file is downloaded once more from the start.
     for (bool is_last_try = false;; is_last_try = true) {
         if (Result<Done> received = sink.is_whole() ? Done{} : connection.receive(job.download.url, sink); !received) {
             return received;
@@ -199,7 +202,7 @@ Result<Done> fetch(Job& job, Connection& connection) {
     if (!part) {
         return Error{"cannot write " + part.error().message};
     }
-    // A run that held it a moment ago has moved the file that this one opened.
+    // Another run finished the download and renamed the `.part` file after this one opened it.
     if (!*part || !job.host.exists(job.part_path())) {
         return Error{"another cudacheck is downloading " + job.path};
     }

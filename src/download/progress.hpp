@@ -10,7 +10,7 @@ public:
     Progress(const FetchOptions& options, std::string_view file, std::size_t number, std::size_t files)
         : options_(options), state_{.file = file, .number = number, .files = files} {}
 
-    /// A new stage is always told.
+    /// A change of stage is reported at once.
     void report(FetchProgress::Stage stage, std::int64_t bytes, std::optional<std::int64_t> size);
 
 private:

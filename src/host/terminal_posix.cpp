@@ -36,7 +36,7 @@ bool locale_is_utf8() {
 
 std::vector<std::string> start_program(int count, char** arguments) {
     std::signal(SIGPIPE, SIG_IGN);
-    // Were it inherited as ignored, children's exit statuses would be lost.
+    // If SIGCHLD were inherited as ignored, children's exit statuses would be lost.
     std::signal(SIGCHLD, SIG_DFL);
     posix::end_groups_on_signals();
     return {arguments + (count > 0 ? 1 : 0), arguments + count};

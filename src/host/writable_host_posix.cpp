@@ -51,11 +51,11 @@ public:
         if (exists && (!S_ISREG(old.st_mode) || path.starts_with("/dev/std") || path.starts_with("/dev/fd/"))) {
             return append(path, content);
         }
-        // A rename asks only the folder for permission.
+        // A rename would replace a read-only file, since it needs only the folder's permission.
         if (exists && ((old.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || ::access(path.c_str(), W_OK) != 0)) {
             return Error{path + ": the file is read-only", Error::Kind::Denied};
         }
-        // A link keeps pointing at the file.
+        // Write to a symbolic link's target, so that the link stays.
         std::error_code ignored;
         const std::string target = exists ? std::filesystem::canonical(path, ignored).string() : path;
         const std::string draft = target + "." + std::to_string(::getpid()) + ".tmp";

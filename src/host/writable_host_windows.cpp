@@ -58,7 +58,7 @@ public:
             attributes != INVALID_FILE_ATTRIBUTES && (attributes & FILE_ATTRIBUTE_READONLY) != 0) {
             return Error{path + ": the file is read-only", Error::Kind::Denied};
         }
-        // A link keeps pointing at the file.
+        // Write to a link's target, so that the link stays.
         const Result<std::string> existing = host_->resolve(path);
         const std::string target = existing.value_or(path);
         const std::string draft = fmt::format("{}.{}.tmp", target, GetCurrentProcessId());

@@ -1,12 +1,10 @@
 #include "cudacheck/installer/installer.hpp"
 
-#include "installer/conda.hpp"
-#include "installer/methods.hpp"
-#include "installer/redacted_steps.hpp"
-#include "installer/shell.hpp"
-
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/matrix/rules/rules.hpp"
+#include "installer/actions.hpp"
+#include "installer/methods.hpp"
+#include "installer/toolkit/conda.hpp"
 
 namespace cudacheck {
 namespace {
@@ -56,25 +54,32 @@ std::vector<std::string> needs_as_flags(const Selection& selection, const Instal
     return flags;
 }
 
-std::string own_command(const std::vector<std::string>& call, const Selection& selection, const InstallSite& site) {
-    std::vector<std::string> words = conda_launcher(selection, site);
-    append(words, call);
-    if (selection.method != Method::Docker) {
-        append(words, needs_as_flags(selection, site));
-    }
-    return shell::command(site.machine.system, words);
-}
-
 /// The driver and the toolkit may each ask for the same preparation.
 Steps without_repeats(const Steps& steps) {
     Steps once;
     for (const Step& step : steps) {
-        if (!any_of(once,
-                    [&](const Step& done) { return done.title == step.title && done.commands == step.commands; })) {
+        if (!any_of(once, [&](const Step& done) { return done.id == step.id; })) {
             once.push_back(step);
         }
     }
     return once;
+}
+
+/// Scripts refresh apt's lists before each install, since they may resume days later. A person refreshes them only
+/// once, and again after a repository changes.
+void spare_repeated_refreshes(Steps& steps) {
+    bool is_fresh = false;
+    for (Step& step : steps) {
+        for (Action& action : step.actions) {
+            const auto* change = action.get<action::SystemPackages>();
+            if (change != nullptr && change->verb == action::SystemPackages::Verb::Refresh &&
+                !action.is_only_for_scripts) {
+                const bool follows_change =
+                    step.id.kind == StepKind::AddRepository || step.id.kind == StepKind::RemoveRepository;
+                action.is_only_for_scripts = std::exchange(is_fresh, true) && !follows_change;
+            }
+        }
+    }
 }
 
 } // namespace
@@ -83,20 +88,20 @@ Steps steps_for(const Selection& selection, const InstallSite& site) {
     Steps steps = driver_steps(selection, site);
     append(steps, toolkit_steps(selection, site));
     if (selection.method != Method::Docker) {
+        append(steps, activation_steps(selection, site));
+        append(steps, prompt_steps(selection, site));
         append(steps, python_steps(selection, site));
     }
-    return without_redacted_commands(without_repeats(steps));
+    steps = without_repeats(steps);
+    spare_repeated_refreshes(steps);
+    return steps;
 }
 
-Step closing_check(const Selection& selection, const InstallSite& site) {
-    return without_redacted_commands(
-               {{.title = "Check the result", .commands = {own_command({"cudacheck", "doctor"}, selection, site)}}})
-        .front();
-}
-
-Step closing_verification(const Selection& selection, const InstallSite& site, const std::string& program) {
-    return {.title = "Verify the result",
-            .commands = {own_command({program, "verify", "--allow-no-gpu"}, selection, site)}};
+Step verification_step(const Selection& selection, const InstallSite& site, const std::string& program) {
+    action::Verify verify{conda_launcher(selection, site),
+                          selection.method == Method::Docker ? Words() : needs_as_flags(selection, site)};
+    verify.program.push_back(program);
+    return {{StepKind::Verify}, "Verify the result by computing on the GPU", {verify}};
 }
 
 } // namespace cudacheck

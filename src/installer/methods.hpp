@@ -2,7 +2,7 @@
 
 #include "cudacheck/installer/installer.hpp"
 
-// The makers of steps that `steps_for` chooses among.
+// The functions that make steps. `steps_for` chooses among them.
 namespace cudacheck {
 
 /// Installs, changes or repairs the driver, through whatever owns it. In a guest, on Windows and for a user who
@@ -22,7 +22,11 @@ Steps conda_steps(const Selection& selection, const InstallSite& site);
 /// The container toolkit on the host, and an image that holds the whole selection, frameworks included.
 Steps docker_steps(const Selection& selection, const InstallSite& site);
 
+/// Makes terminals and programs find a toolkit and a cuDNN that are installed already.
+Steps activation_steps(const Selection& selection, const InstallSite& site);
+
 // The remedies that change a Linux system.
+Steps adjust_driver_steps(const remedy::AdjustDriver& adjustment, const InstallSite& site);
 Steps repair_driver_steps(const std::vector<DriverRepair>& repairs, const InstallSite& site);
 Steps remove_driver_steps(const remedy::RemoveDriver& removal, const InstallSite& site);
 Steps refresh_apt_key_steps(const remedy::RefreshAptKey& refresh, const InstallSite& site);
@@ -31,6 +35,9 @@ Steps system_part_steps(const remedy::InstallSystemPart& install, const InstallS
 Steps host_compiler_steps(const CompilerChoice& choice, const std::optional<Version>& cuda, const InstallSite& site);
 /// The same for a selection's compiler, if it has one. On Windows it is only installed.
 Steps selected_compiler_steps(const Selection& selection, const InstallSite& site);
+
+/// On Windows: opens a prompt for a compiler that the toolkit accepts, where this terminal has another.
+Steps prompt_steps(const Selection& selection, const InstallSite& site);
 
 /// The frameworks, through the manager that owns the Python environment.
 Steps python_steps(const Selection& selection, const InstallSite& site);

@@ -48,10 +48,7 @@ std::string venv_folder(const InstallSite& site) {
     if (!site.options.environment.empty()) {
         return site.options.environment;
     }
-    const System& system = site.machine.system;
-    const std::string name = python_environment_name(site.machine);
-    // cmd and PowerShell share no word for the home folder.
-    return system.is_windows() && system.user.home.empty() ? ".\\" + name : in_home(system, ".venvs/" + name);
+    return in_home(site.machine.system, ".venvs/" + python_environment_name(site.machine));
 }
 
 } // namespace
@@ -119,7 +116,7 @@ PythonTarget python_target(const Selection& selection, const InstallSite& site) 
     if (reason.empty() || all_of(selection.frameworks, [](const FrameworkChoice& one) { return one.installed; })) {
         return existing_python(site.machine);
     }
-    // Only a venv can go on seeing the frameworks that stay.
+    // Only a venv can be made to see the system's packages, and so the frameworks that are kept.
     const bool keeps_some = any_of(selection.frameworks, [](const FrameworkChoice& one) { return one.installed; });
     if (!keeps_some && (selection.installer == PythonManager::Conda || needs_activation(selection, site))) {
         const std::string prefix = conda_environment(selection, site).prefix;

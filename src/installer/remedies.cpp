@@ -1,11 +1,9 @@
 #include "cudacheck/installer/installer.hpp"
 
-#include "installer/adjust_driver.hpp"
-#include "installer/environment.hpp"
+#include "installer/environment/variables.hpp"
 #include "installer/methods.hpp"
-#include "installer/python.hpp"
-#include "installer/redacted_steps.hpp"
-#include "installer/windows_steps.hpp"
+#include "installer/python/frameworks.hpp"
+#include "installer/toolkit/windows_steps.hpp"
 
 #include <variant>
 
@@ -16,17 +14,17 @@ namespace {
 struct RemedySteps {
     const InstallSite& site;
 
+    Steps variables(const VariableChanges& changes, bool lasting) const {
+        return {lasting ? lasting_variables_step(changes, site) : passing_variables_step(changes, site)};
+    }
+
     Steps operator()(const remedy::Replan& /*replan*/) const { return {}; }
-    Steps operator()(const remedy::Advice& advice) const { return {{.title = advice.text, .manual = true}}; }
+    Steps operator()(const remedy::Advice& advice) const { return {by_hand_step({}, advice.text, "", false)}; }
     Steps operator()(const remedy::SetVariable& set) const {
-        return {environment::change_step({.variables = {{set.name, set.value}}}, set.persist, site)};
+        return variables({.set = {{set.name, set.value}}}, set.persist);
     }
-    Steps operator()(const remedy::UnsetVariable& unset) const {
-        return {environment::change_step({.unset = {unset.name}}, false, site)};
-    }
-    Steps operator()(const remedy::EditSearchPath& edit) const {
-        return {environment::change_step({.paths = {edit}}, edit.persist, site)};
-    }
+    Steps operator()(const remedy::UnsetVariable& unset) const { return variables({.unset = {unset.name}}, false); }
+    Steps operator()(const remedy::EditSearchPath& edit) const { return variables({.paths = {edit}}, edit.persist); }
     Steps operator()(const remedy::AdjustDriver& adjust) const { return adjust_driver_steps(adjust, site); }
     Steps operator()(const remedy::ChangePackages& change) const { return change_packages_steps(change, site); }
     Steps operator()(const remedy::UseCompiler& use) const {
@@ -46,7 +44,7 @@ struct RemedySteps {
         return {windows_steps::extend_watchdog(extend, site)};
     }
     Steps operator()(const remedy::UpdateTables& /*update*/) const {
-        return {{.title = "Fetch the newest tables", .commands = {"cudacheck update"}}};
+        return {Step({StepKind::UpdateTables}, "Fetch the newest tables", {run({"cudacheck", "update"})})};
     }
     Steps operator()(const remedy::RepairDriver& repair) const { return repair_driver_steps({repair.repair}, site); }
     Steps operator()(const remedy::RemoveDriver& removal) const { return remove_driver_steps(removal, site); }
@@ -55,8 +53,6 @@ struct RemedySteps {
 
 } // namespace
 
-Steps steps_for(const Remedy& remedy, const InstallSite& site) {
-    return without_redacted_commands(std::visit(RemedySteps{site}, remedy));
-}
+Steps steps_for(const Remedy& remedy, const InstallSite& site) { return std::visit(RemedySteps{site}, remedy); }
 
 } // namespace cudacheck

@@ -12,6 +12,14 @@ std::string Gpu::label() const {
     return std::string(has_brand ? *after(name, " ") : name);
 }
 
+Machine::Machine() = default;
+Machine::Machine(Source origin) : source(origin) {}
+Machine::Machine(const Machine& other) = default;
+Machine::Machine(Machine&& other) noexcept = default;
+Machine& Machine::operator=(const Machine& other) = default;
+Machine& Machine::operator=(Machine&& other) noexcept = default;
+Machine::~Machine() = default;
+
 bool Machine::skipped_cuda_start() const {
     const DriverCall& start = driver.cuda_init;
     const bool was_quick = start.outcome == DriverCall::Outcome::NotTried && start.message.empty();

@@ -1,5 +1,7 @@
 #include "cudacheck/report/diagnosis.hpp"
 
+#include "cudacheck/core/json.hpp"
+#include "cudacheck/core/lists.hpp"
 #include "report/finding_details.hpp"
 #include "report/json_values.hpp"
 
@@ -90,25 +92,26 @@ Object step_download_json(const Download& download) {
             {"md5", text_or_null(download.md5)}};
 }
 
-Object step_json(const Step& step) {
-    return {{"title", step.title},
-            {"commands", step.commands},
+Object step_json(const shell::ScriptStep& step) {
+    return {{"id", step.id ? Json(step.id->kind) : Json()},
+            {"title", step.title},
+            {"commands", step.all_commands()},
             {"root", step.root},
             {"reboot", step.reboot},
             {"manual", step.manual},
-            {"licence", step.licence},
-            {"removes", step.removes},
-            {"stops_desktop", step.stops_desktop},
+            {"licence", has(step.consents, Consent::Licence)},
+            {"removes", has(step.consents, Consent::Removal)},
+            {"stops_desktop", has(step.consents, Consent::StopDesktop)},
             {"note", text_or_null(step.note)},
             {"downloads", each(step.downloads, step_download_json)}};
 }
 
-Object finding_json(const Finding& finding) {
+Object finding_json(const Finding& finding, const System& system) {
     Object object{{"id", finding.id},
                   {"severity", finding.severity},
                   {"summary", finding.summary},
                   {"evidence", evidence_of(finding)},
-                  {"fix", steps_json(finding.fix)},
+                  {"fix", steps_json(shell::script_steps(finding.fix, system))},
                   {"framework", finding.framework},
                   {"undecided", finding.undecided},
                   {"ignored", finding.ignored}};
@@ -120,9 +123,11 @@ Object finding_json(const Finding& finding) {
 
 } // namespace
 
-Json steps_json(const std::vector<Step>& steps) { return each(steps, step_json); }
+Json steps_json(const shell::ScriptSteps& steps) { return each(steps, step_json); }
 
-Json findings_json(const std::vector<Finding>& findings) { return each(findings, finding_json); }
+Json findings_json(const std::vector<Finding>& findings, const System& system) {
+    return each(findings, [&](const Finding& finding) { return finding_json(finding, system); });
+}
 
 Json machine_json(const Machine& machine) {
     return Object{{"os", os_json(machine.system)},
@@ -142,13 +147,15 @@ Json requirements_json(const std::vector<RequirementResult>& results) {
     });
 }
 
-Json diagnosis_json(const Diagnosis& diagnosis) {
+Json diagnosis_object(const Diagnosis& diagnosis) {
     return Object{{"schema", 1},
                   {"status", diagnosis.status},
                   {"machine", machine_json(diagnosis.machine)},
-                  {"findings", findings_json(diagnosis.findings)},
+                  {"findings", findings_json(diagnosis.findings, diagnosis.machine.system)},
                   {"requirements", requirements_json(diagnosis.requirements)}};
 }
+
+std::string diagnosis_json(const Diagnosis& diagnosis) { return json_text(diagnosis_object(diagnosis)); }
 
 std::string json_text(const Json& report) { return dump(report, 2) + "\n"; }
 

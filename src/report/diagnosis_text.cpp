@@ -2,6 +2,7 @@
 #include "cudacheck/model/cause.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "report/finding_details.hpp"
+#include "report/steps.hpp"
 
 #include <fmt/core.h>
 
@@ -12,7 +13,7 @@ namespace {
 
 bool same_steps(const std::vector<Step>& left, const std::vector<Step>& right) {
     return std::equal(left.begin(), left.end(), right.begin(), right.end(),
-                      [](const Step& a, const Step& b) { return a.title == b.title && a.commands == b.commands; });
+                      [](const Step& a, const Step& b) { return a.id == b.id; });
 }
 
 void write_heading(Page& page, const Finding& finding) {
@@ -24,11 +25,11 @@ void write_heading(Page& page, const Finding& finding) {
 }
 
 /// A long fix for what is no error would push the errors off the screen.
-bool outweighs_its_finding(const Finding& finding) {
+bool outweighs_its_finding(const Finding& finding, const System& system) {
     constexpr std::size_t most_commands = 6;
     std::size_t commands = 0;
     for (const Step& step : finding.fix) {
-        commands += step.commands.size();
+        commands += shell::typed_lines(step, system).size();
     }
     return finding.severity != Severity::Error && finding.fix.size() > 2 && commands > most_commands;
 }
@@ -42,16 +43,17 @@ void write_fix_titles(Page& page, const Finding& finding) {
     }
 }
 
-void write_fix(Page& page, const Finding& finding, const std::vector<Finding>& findings) {
+void write_fix(Page& page, const Finding& finding, const std::vector<Finding>& findings, const System& system) {
     const Finding* first = find_first(
         findings, [&](const Finding& other) { return !other.caused_by && same_steps(other.fix, finding.fix); });
     // Several requirements share one id, so it would not say which fix is meant.
-    if (first != &finding && !finding.fix.empty() && first->id != FindingId::RequirementUnmet) {
+    if (first != nullptr && first != &finding && !finding.fix.empty() && first->id != FindingId::RequirementUnmet) {
         page.paragraph(fmt::format("Fix: the same as for {}", name_of(first->id)), 2);
         return;
     }
     for (const Step& step : finding.fix) {
-        write_step(page.pad_to(2).put(&step == finding.fix.data() ? "Fix: " : "Then: ", Colour::Green), step, 4);
+        write_step(page.pad_to(2).put(&step == finding.fix.data() ? "Fix: " : "Then: ", Colour::Green),
+                   shell::script_step(step, system), system, 4);
     }
 }
 
@@ -93,10 +95,10 @@ std::string_view standing_of(const Finding& finding) {
     return finding.ignored ? "ignored" : finding.undecided ? "undecided" : name_of(finding.severity);
 }
 
-std::string finding_details(const Finding& finding, const std::vector<Finding>& findings) {
+std::string finding_details(const Finding& finding, const std::vector<Finding>& findings, const System& system) {
     Page page({.width = std::numeric_limits<int>::max()});
     write_evidence(page, finding, findings);
-    write_fix(page, finding, findings);
+    write_fix(page, finding, findings, system);
     return page.str();
 }
 
@@ -118,7 +120,7 @@ void write_overview(Page& page, const std::vector<OverviewRow>& rows) {
     }
 }
 
-void write_findings(Page& page, const std::vector<Finding>& findings) {
+void write_findings(Page& page, const std::vector<Finding>& findings, const System& system) {
     for (const Finding& finding : findings) {
         if (finding.caused_by) {
             continue;
@@ -128,10 +130,10 @@ void write_findings(Page& page, const std::vector<Finding>& findings) {
             continue;
         }
         write_evidence(page, finding, findings);
-        if (!page.style().verbose && outweighs_its_finding(finding)) {
+        if (!page.style().verbose && outweighs_its_finding(finding, system)) {
             write_fix_titles(page, finding);
         } else {
-            write_fix(page, finding, findings);
+            write_fix(page, finding, findings, system);
         }
     }
 }
@@ -181,7 +183,7 @@ std::string diagnosis_text(const Diagnosis& diagnosis, const Style& style) {
     if (!diagnosis.requirements.empty()) {
         write_overview(style.verbose ? page.end_line() : page, requirement_rows(diagnosis.requirements));
     }
-    write_findings(page, diagnosis.findings);
+    write_findings(page, diagnosis.findings, diagnosis.machine.system);
     write_verdict(page, diagnosis.findings);
     if (diagnosis.machine.skipped_cuda_start() && diagnosis.status != Status::Error) {
         page.paragraph(unstarted_caveat, 0, Colour::Dim);

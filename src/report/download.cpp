@@ -1,9 +1,10 @@
 #include "cudacheck/report/download.hpp"
 
+#include "cudacheck/core/json.hpp"
+#include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/page.hpp"
 #include "cudacheck/report/plan.hpp"
 #include "report/json_values.hpp"
-#include "report/script_parts.hpp"
 
 #include <fmt/core.h>
 
@@ -12,8 +13,19 @@ namespace {
 
 using namespace json_values;
 
+/// Their numbers, counted from 1.
+std::vector<std::size_t> steps_needing_repository(const Plan& plan) {
+    std::vector<std::size_t> numbers;
+    for (std::size_t index = 0; index < plan.steps.size(); ++index) {
+        if (plan.steps[index].needs_repository()) {
+            numbers.push_back(index + 1);
+        }
+    }
+    return numbers;
+}
+
 void write_what_is_missing(Page& page, const Plan& plan) {
-    const std::vector<std::size_t> numbers = script::steps_needing_repository(plan);
+    const std::vector<std::size_t> numbers = steps_needing_repository(plan);
     if (numbers.empty()) {
         page.paragraph("No step needs the network.", 0, Colour::Green);
         return;
@@ -59,7 +71,7 @@ std::string download_text(const Plan& plan, const DownloadedPlan& download, cons
     return page.str();
 }
 
-Json download_json(const Plan& plan, const DownloadedPlan& download) {
+std::string download_json(const Plan& plan, const DownloadedPlan& download) {
     const auto file_json = [](const Download& file) {
         return JsonObject{{"name", file.file},
                           {"url", file.url},
@@ -68,16 +80,16 @@ Json download_json(const Plan& plan, const DownloadedPlan& download) {
                           {"md5", text_or_null(file.md5)}};
     };
     const bool is_complete = download.failure.empty();
-    Json report = plan_json(plan);
+    Json report = plan_object(plan);
     report["status"] = is_complete ? "ok" : "failed";
-    report["download"] = JsonObject{
-        {"dir", download.folder},
-        {"script", is_complete ? Json(download.script) : Json()},
-        {"files", each(download.files, file_json)},
-        {"wheels", download.wheels},
-        {"steps_needing_repository", each(script::steps_needing_repository(plan), [](std::size_t n) { return n; })},
-        {"error", text_or_null(download.failure)}};
-    return report;
+    report["download"] =
+        JsonObject{{"dir", download.folder},
+                   {"script", is_complete ? Json(download.script) : Json()},
+                   {"files", each(download.files, file_json)},
+                   {"wheels", download.wheels},
+                   {"steps_needing_repository", each(steps_needing_repository(plan), [](std::size_t n) { return n; })},
+                   {"error", text_or_null(download.failure)}};
+    return json_text(report);
 }
 
 } // namespace cudacheck

@@ -18,6 +18,6 @@ constexpr std::string_view unstarted_caveat = "CUDA was not started, so some fau
 std::string_view standing_of(const Finding& finding);
 
 /// A finding's evidence, effects and fix as printable lines, unwrapped.
-std::string finding_details(const Finding& finding, const std::vector<Finding>& findings);
+std::string finding_details(const Finding& finding, const std::vector<Finding>& findings, const System& system);
 
 } // namespace cudacheck

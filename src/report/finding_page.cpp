@@ -1,5 +1,6 @@
 #include "cudacheck/report/finding_page.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/page.hpp"
 
 #include <fmt/core.h>

@@ -1,5 +1,6 @@
 #include "cudacheck/report/fleet.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "report/finding_details.hpp"
@@ -95,7 +96,7 @@ void write_causes(Page& page, const Fleet& fleet) {
     write_first(causes.empty() ? page : page.end_line(), causes, 5, 0, [&](const Fleet::Cause& cause) {
         const Finding& finding = cause.finding;
         if (page.style().verbose) {
-            write_findings(page, {finding});
+            write_findings(page, {finding}, cause.system);
             page.paragraph(fmt::format("On {}; shown as on {}", hosts_words(page, cause.hosts), cause.hosts[0]), 2);
             return;
         }
@@ -152,7 +153,7 @@ std::string fleet_text(const Fleet& fleet, const Style& style) {
     return page.put(findings.empty() || style.verbose ? "" : " -v shows evidence and fixes.").end_line().str();
 }
 
-Json fleet_json(const Fleet& fleet) {
+std::string fleet_json(const Fleet& fleet) {
     JsonArray groups;
     JsonArray findings;
     JsonArray requirements;
@@ -160,8 +161,8 @@ Json fleet_json(const Fleet& fleet) {
     for (const Fleet::Group& group : fleet.groups) {
         groups.push_back(group_json(group));
     }
-    for (const auto& [finding, hosts] : fleet.causes) {
-        findings.push_back(with_hosts(findings_json({finding}), hosts));
+    for (const auto& [finding, system, hosts] : fleet.causes) {
+        findings.push_back(with_hosts(findings_json({finding}, system), hosts));
     }
     for (const auto& [result, hosts] : fleet.verdicts) {
         requirements.push_back(with_hosts(requirements_json({result}), hosts));
@@ -169,13 +170,13 @@ Json fleet_json(const Fleet& fleet) {
     for (const auto& [source, reason] : fleet.unreadable) {
         unreadable.emplace_back(JsonObject{{"source", source}, {"reason", reason}});
     }
-    return JsonObject{{"schema", 1},
-                      {"status", fleet.status},
-                      {"machines", fleet.machines},
-                      {"groups", std::move(groups)},
-                      {"findings", std::move(findings)},
-                      {"requirements", std::move(requirements)},
-                      {"unreadable", std::move(unreadable)}};
+    return json_text(JsonObject{{"schema", 1},
+                                {"status", fleet.status},
+                                {"machines", fleet.machines},
+                                {"groups", std::move(groups)},
+                                {"findings", std::move(findings)},
+                                {"requirements", std::move(requirements)},
+                                {"unreadable", std::move(unreadable)}});
 }
 
 } // namespace cudacheck

@@ -17,7 +17,8 @@ std::string github_annotations(const Diagnosis& diagnosis) {
         const Severity severity = finding.ignored     ? Severity::Note
                                   : finding.undecided ? Severity::Error
                                                       : finding.severity;
-        const std::string message = printable(finding.summary) + "\n" + finding_details(finding, diagnosis.findings);
+        const std::string message =
+            printable(finding.summary) + "\n" + finding_details(finding, diagnosis.findings, diagnosis.machine.system);
         const bool plain = !finding.ignored && !finding.undecided;
         text += fmt::format("::{} title=cudacheck {}{}::{}\n", levels[static_cast<std::size_t>(severity)],
                             name_of(finding.id), plain ? "" : fmt::format(" ({})", standing_of(finding)),

@@ -1,5 +1,6 @@
 #include "cudacheck/report/inspection.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 
@@ -132,13 +133,13 @@ std::string inspection_text(const Inspection& inspection, const Style& style) {
     if (inspection.gpus.empty()) {
         page.end_line().paragraph("No GPU was found here to judge against. Name one with --gpu.");
     } else {
-        write_findings(page, inspection.findings);
+        write_findings(page, inspection.findings, inspection.system);
         write_verdict(page, inspection.findings);
     }
     return page.str();
 }
 
-Json inspection_json(const Inspection& inspection) {
+std::string inspection_json(const Inspection& inspection) {
     JsonArray files;
     for (const JudgedFile& file : inspection.files) {
         files.emplace_back(file_json(file, inspection.gpus));
@@ -147,11 +148,11 @@ Json inspection_json(const Inspection& inspection) {
     for (const SkippedFile& file : inspection.skipped) {
         skipped.emplace_back(Object{{"path", file.path}, {"reason", file.reason}});
     }
-    return Object{{"schema", 1},
-                  {"status", inspection.status},
-                  {"files", std::move(files)},
-                  {"skipped", std::move(skipped)},
-                  {"findings", findings_json(inspection.findings)}};
+    return json_text(Object{{"schema", 1},
+                            {"status", inspection.status},
+                            {"files", std::move(files)},
+                            {"skipped", std::move(skipped)},
+                            {"findings", findings_json(inspection.findings, inspection.system)}});
 }
 
 } // namespace cudacheck

@@ -1,22 +1,22 @@
 #include "cudacheck/report/installation.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/plan.hpp"
 #include "report/json_values.hpp"
+#include "report/steps.hpp"
 
 #include <fmt/core.h>
 
 namespace cudacheck {
 namespace {
 
-void write_remaining_steps(Page& page, const Journal& journal) {
+void write_remaining_steps(Page& page, const Journal& journal, const System& system) {
     page.paragraph(fmt::format("Going on with the install of {}: {} of {} done. --restart plans afresh instead.",
                                journal.started.str(), journal.finished, counted(journal.steps.size(), "step")),
                    0, Colour::Bold);
-    for (std::size_t index = journal.finished; index < journal.steps.size(); ++index) {
-        write_step(page.end_line().put(fmt::format("{}. ", index + 1), Colour::Bold), journal.steps[index], 3);
-    }
+    write_numbered_steps(page, journal.steps, journal.finished, system);
 }
 
 void write_undo(Page& page, const Undo& undo) {
@@ -39,12 +39,12 @@ void write_undo(Page& page, const Undo& undo) {
 std::string installation_text(const Installation& installation, const Style& style) {
     Page page(style);
     if (installation.resumed) {
-        write_remaining_steps(page, installation.journal);
+        write_remaining_steps(page, installation.journal, installation.plan.machine.system);
     }
     for (const std::string& note : installation.notes) {
         page.end_line().paragraph(note, 0, Colour::Yellow);
     }
-    return (installation.resumed ? "" : plan_text(installation.plan, style)) + page.str();
+    return (installation.resumed ? "" : plan_text(installation.plan, style, RunBy::Install)) + page.str();
 }
 
 std::string outcome_text(const Installation& installation, const InstallOutcome& outcome, const Style& style) {
@@ -52,7 +52,7 @@ std::string outcome_text(const Installation& installation, const InstallOutcome&
     if (!outcome.log.empty()) {
         write_undo(page, undo_of(installation.journal, installation.plan.machine.system));
         page.end_line().put("Log: ").put(outcome.log).end_line();
-        if (any_of(installation.journal.steps, [](const Step& step) { return !step.downloads.empty(); })) {
+        if (any_of(installation.journal.steps, [](const shell::ScriptStep& step) { return !step.downloads.empty(); })) {
             page.put("Downloads, which can be deleted at the end: ").put(installation.folder).end_line();
         }
     }
@@ -66,10 +66,10 @@ std::string outcome_text(const Installation& installation, const InstallOutcome&
     return page.str();
 }
 
-Json outcome_json(const Installation& installation, const InstallOutcome& outcome) {
+std::string outcome_json(const Installation& installation, const InstallOutcome& outcome) {
     using json_values::text_or_null;
     const Journal& journal = installation.journal;
-    Json report = plan_json(installation.plan);
+    Json report = plan_object(installation.plan);
     if (installation.resumed) {
         // They would describe the half-changed machine, and not these steps.
         report["selection"] = nullptr;
@@ -90,7 +90,7 @@ Json outcome_json(const Installation& installation, const InstallOutcome& outcom
     report["log"] = text_or_null(outcome.log);
     report["backups"] = backups;
     report["undo"] = undo_of(journal, installation.plan.machine.system).commands;
-    return report;
+    return json_text(report);
 }
 
 } // namespace cudacheck

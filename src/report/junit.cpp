@@ -44,7 +44,7 @@ std::vector<TestCase> cases_of(const Diagnosis& diagnosis, bool strict) {
         if (finding.caused_by) {
             continue;
         }
-        const std::string details = finding_details(finding, diagnosis.findings);
+        const std::string details = finding_details(finding, diagnosis.findings, diagnosis.machine.system);
         const auto stated = std::find_if(cases.begin(), cases.end(), [&](const TestCase& known) {
             return finding.subject == FindingSubject{FindingSubject::Kind::Requirement, known.name};
         });

@@ -1,6 +1,7 @@
 #include "cudacheck/model/cause.hpp"
 #include "cudacheck/report/ci.hpp"
 #include "cudacheck/report/diagnosis.hpp"
+#include "cudacheck/shell/lines.hpp"
 #include "report/finding_details.hpp"
 
 #include <fmt/core.h>
@@ -46,7 +47,7 @@ struct Markdown {
     }
 };
 
-void write_finding(Markdown& page, const Finding& finding, const std::vector<Finding>& findings) {
+void write_finding(Markdown& page, const Finding& finding, const std::vector<Finding>& findings, const System& system) {
     page.text += fmt::format("\n**{}** `{}`: {}\n\n", standing_of(finding), name_of(finding.id),
                              Markdown::prose(finding.summary));
     for (const std::string& sentence : finding.evidence) {
@@ -66,8 +67,8 @@ void write_finding(Markdown& page, const Finding& finding, const std::vector<Fin
         page.text +=
             fmt::format("\n{}: {}{}\n", &step == finding.fix.data() ? "Fix" : "Then", Markdown::prose(step.title),
                         step.note.empty() ? "" : ". " + Markdown::prose(step.note));
-        if (!step.commands.empty()) {
-            page.commands(step.commands);
+        if (const shell::Lines typed = shell::typed_lines(step, system); !typed.empty()) {
+            page.commands(typed);
         }
     }
 }
@@ -100,7 +101,7 @@ std::string diagnosis_markdown(const Diagnosis& diagnosis) {
     write_tables(page, diagnosis);
     for (const Finding& finding : diagnosis.findings) {
         if (!finding.caused_by) {
-            write_finding(page, finding, diagnosis.findings);
+            write_finding(page, finding, diagnosis.findings, diagnosis.machine.system);
         }
     }
     return page.text;

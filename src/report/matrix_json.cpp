@@ -1,5 +1,7 @@
 #include "cudacheck/report/matrix.hpp"
 
+#include "cudacheck/core/json.hpp"
+#include "cudacheck/report/diagnosis.hpp"
 #include "report/json_values.hpp"
 
 namespace cudacheck {
@@ -137,13 +139,13 @@ Object members_of(const FrameworkSupport& framework) {
 
 } // namespace
 
-Json matrix_json(const MatrixAnswer& answer) {
+std::string matrix_json(const MatrixAnswer& answer) {
     Json report = Object{
         {"schema", 1}, {"tables_updated", answer.tables_updated.str()}, {"platform", platform_name(answer.platform)}};
     for (auto& [key, value] : std::visit([](const auto& support) { return members_of(support); }, answer.support)) {
         report[key] = std::move(value);
     }
-    return report;
+    return json_text(report);
 }
 
 } // namespace cudacheck

@@ -300,7 +300,7 @@ std::vector<OverviewRow> overview(const Diagnosis& diagnosis) {
     append(rows, marked(compiler_rows(machine), findings, Area::Compiler));
     append(rows, marked(cudnn_rows(machine), findings, Area::Cudnn));
     append(rows, marked({python_row(machine)}, findings, Area::Framework));
-    // A framework is no surer than the environment that it is in, or than a failure that may be its own.
+    // A framework is undecided if its environment is, or if an unexplained failure may be its own.
     const bool in_doubt = any_of(findings, [](const Finding& finding) {
         return !finding.ignored && !finding.framework &&
                (finding.id == FindingId::PythonBroken || finding.id == FindingId::UnknownError ||

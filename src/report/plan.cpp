@@ -1,8 +1,10 @@
 #include "cudacheck/report/plan.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "report/json_values.hpp"
+#include "report/steps.hpp"
 
 #include <fmt/core.h>
 
@@ -120,7 +122,7 @@ void write_selection(Page& page, const Selection& selection) {
     }
 }
 
-std::string plan_text(const Plan& plan, const Style& style) {
+std::string plan_text(const Plan& plan, const Style& style, RunBy run_by) {
     const auto& selection = plan.solution.selection;
     Page page(style);
     page.put(selection ? "Plan" : "No plan", selection ? Colour::Bold : Colour::Red)
@@ -129,11 +131,16 @@ std::string plan_text(const Plan& plan, const Style& style) {
     if (selection) {
         write_selection(page, *selection);
     }
-    write_list(page, "Assumed", plan.assumptions);
+    if (!plan.assumptions.empty()) {
+        page.put("Assumed: ", Colour::Bold).wrap(join(plan.assumptions, " "), 2);
+    }
     write_list(page, "Why", plan.solution.reasons);
     write_list(page, "The nearest requests that would work", alternatives_of(plan));
-    for (std::size_t index = 0; index < plan.steps.size(); ++index) {
-        write_step(page.end_line().put(fmt::format("{}. ", index + 1), Colour::Bold), plan.steps[index], 3);
+    if (!plan.steps.empty()) {
+        if (run_by == RunBy::Person) {
+            write_directions(page, plan);
+        }
+        write_numbered_steps(page, shell::script_steps(plan.steps, plan.machine.system), 0, plan.machine.system);
     }
     if (selection && plan.steps.empty()) {
         // A paste shows too little for more than that.
@@ -144,7 +151,7 @@ std::string plan_text(const Plan& plan, const Style& style) {
     return page.str();
 }
 
-Json plan_json(const Plan& plan) {
+Json plan_object(const Plan& plan) {
     const auto& selection = plan.solution.selection;
     return Object{{"schema", 1},
                   {"status", selection ? "ok" : "impossible"},
@@ -152,7 +159,9 @@ Json plan_json(const Plan& plan) {
                   {"assumptions", plan.assumptions},
                   {"reasons", plan.solution.reasons},
                   {"alternatives", alternatives_of(plan)},
-                  {"steps", steps_json(plan.steps)}};
+                  {"steps", steps_json(shell::script_steps(plan.steps, plan.machine.system))}};
 }
+
+std::string plan_json(const Plan& plan) { return json_text(plan_object(plan)); }
 
 } // namespace cudacheck

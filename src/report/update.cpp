@@ -1,5 +1,7 @@
 #include "cudacheck/report/update.hpp"
 
+#include "cudacheck/core/json.hpp"
+#include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/report/page.hpp"
 #include "report/json_values.hpp"
 
@@ -48,15 +50,15 @@ std::string update_text(const UpdateOutcome& outcome, const Style& style) {
     return page.str();
 }
 
-Json update_json(const UpdateOutcome& outcome) {
-    return JsonObject{{"schema", 1},
-                      {"status", outcome.status},
-                      {"tables", outcome.date.str()},
-                      {"changes", outcome.changes},
-                      {"unchecked", outcome.unchecked},
-                      {"notes", outcome.notes},
-                      {"path", text_or_null(outcome.path)},
-                      {"error", text_or_null(outcome.failure)}};
+std::string update_json(const UpdateOutcome& outcome) {
+    return json_text(JsonObject{{"schema", 1},
+                                {"status", outcome.status},
+                                {"tables", outcome.date.str()},
+                                {"changes", outcome.changes},
+                                {"unchecked", outcome.unchecked},
+                                {"notes", outcome.notes},
+                                {"path", text_or_null(outcome.path)},
+                                {"error", text_or_null(outcome.failure)}});
 }
 
 } // namespace cudacheck

@@ -1,5 +1,6 @@
 #include "cudacheck/report/verification.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "report/json_values.hpp"
 
@@ -68,7 +69,7 @@ std::string verification_text(const Verification& verification, const Style& sty
     }
     Page page(style);
     write_overview(page, rows);
-    write_findings(page, findings);
+    write_findings(page, findings, verification.diagnosis.machine.system);
     if (!verification.kept.empty()) {
         page.end_line().paragraph(fmt::format("The sample is kept as a CMake project in {}", verification.kept));
     }
@@ -82,11 +83,11 @@ std::string verification_text(const Verification& verification, const Style& sty
     return page.end_line().str();
 }
 
-Json verification_json(const Verification& verification) {
-    Json report = diagnosis_json(verification.diagnosis);
+std::string verification_json(const Verification& verification) {
+    Json report = diagnosis_object(verification.diagnosis);
     report["rungs"] = each(verification.stages, stage_json);
     report["kept"] = text_or_null(verification.kept);
-    return report;
+    return json_text(report);
 }
 
 } // namespace cudacheck

@@ -5,8 +5,8 @@
 #include <array>
 #include <string_view>
 
-// The keys of a snapshot: for each struct, one for every field, in the fields' order. A field that is added without
-// a key does not compile. A key is forever, even when its field is renamed or moved.
+// The keys of a snapshot: for each struct, one for every field, in the fields' order. A field that is added without a
+// key does not compile. A key never changes, even when its field is renamed or moved.
 namespace cudacheck::snapshot {
 
 /// The words of "a, b, c".

@@ -59,8 +59,8 @@ Redactor::Redactor(const Machine& machine, const Host& host, const Tables& table
     : catalog_(catalog_of(tables)), vocabulary_(tables), windows_(machine.system.is_windows()) {
     const std::string home = normal_path(machine.system.user.home);
     const std::string_view names = std::string_view(home).substr(windows_ && home.size() > 2 ? 2 : 0);
-    // A home such as `/` or `/opt/conda` says nothing, and holds what is not the user's. Nor is root's home
-    // the `~` of a user of sudo.
+    // A home such as `/` or `/opt/conda` is not private and holds more than the user's files, so it is not written as
+    // `~`. Nor is root's home under sudo.
     const bool is_borrowed = machine.system.user.under_sudo && home == "/root";
     if (is_absolute_path(home) && !home.starts_with('~') && !is_borrowed &&
         (home == "/root" || vocabulary_.holds_homes(file_name(parent_path(home))) ||

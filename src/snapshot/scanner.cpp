@@ -1,3 +1,4 @@
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/host/decode.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"

@@ -1,3 +1,4 @@
+#include "cudacheck/core/json.hpp"
 #include "tables/fields.hpp"
 #include "tables/validation.hpp"
 

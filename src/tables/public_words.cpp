@@ -1,5 +1,6 @@
 #include "cudacheck/tables/public_words.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/libraries.hpp"

@@ -1,5 +1,6 @@
 #include "cudacheck/tables/tables.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/tables/toolkits.hpp"
 #include "tables/embedded.hpp"

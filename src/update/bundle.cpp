@@ -1,5 +1,6 @@
 #include "update/bundle.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/host/decode.hpp"

@@ -1,5 +1,6 @@
 #include "update/draft.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 
 namespace cudacheck::update {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "update/table_set.hpp"
 

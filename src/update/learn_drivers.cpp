@@ -1,5 +1,6 @@
 #include "update/sources.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/tables/drivers.hpp"
@@ -76,7 +77,8 @@ Json* add_driver_branch(Draft& draft, const Version& driver, const std::string& 
     if (Json* row = table.find("branches", "branch", branch)) {
         return row;
     }
-    // A row in the middle would take drivers from the branch before it, and with them what is known of their CUDA.
+    // A branch inserted between two known ones would take over some of the earlier one's drivers, and lose their CUDA
+    // version.
     if (any_of(table.rows("branches"), [&](const Json& row) {
             return std::max(version_in(row, "branch"), version_in(row, "latest_windows")) >= branch;
         })) {

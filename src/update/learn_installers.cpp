@@ -1,5 +1,6 @@
 #include "update/sources.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/installers.hpp"
 #include "cudacheck/tables/name_pattern.hpp"
@@ -121,7 +122,7 @@ private:
         const JsonArray& all = draft_.table(ToolkitTable::file).rows("series");
         const Json* series =
             find_first(all, [&](const Json& it) { return version_in(it, "cuda") == release_.series(); });
-        // Only from the series before it, since a range cannot leave out the ones between.
+        // The range is extended only from the series just before, since it cannot skip series.
         const Constraint toolkits = JsonField(*row)["toolkits"].constraint();
         if (series != all.data() && toolkits.allows(version_in(*(series - 1), "cuda"))) {
             raise(*row, "toolkits", release_.series());

@@ -1,5 +1,6 @@
 #include "update/sources.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/tables/toolkits.hpp"
 

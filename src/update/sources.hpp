@@ -1,7 +1,8 @@
 #pragma once
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/download/connection.hpp"
-#include "cudacheck/model/step.hpp"
+#include "cudacheck/model/download.hpp"
 #include "update/draft.hpp"
 
 #include <functional>

@@ -1,6 +1,7 @@
 #include "update/store.hpp"
 
 #include "cudacheck/core/checksum.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"

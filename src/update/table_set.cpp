@@ -1,5 +1,6 @@
 #include "update/table_set.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 

@@ -11,8 +11,8 @@ namespace cudacheck::update {
 /// Files that replace embedded tables.
 struct TableSet {
     Tables::Files files;
-    /// The date of the maintained tables that they grew from. `update` adds only what the makers' lists state, so a
-    /// later `updated` does not make them better than a program's with a later base.
+    /// The date of the shipped tables that these were derived from. `update` adds only what vendors' lists state, so
+    /// tables with a later base win over these even if `updated` here is later.
     Date base;
 };
 

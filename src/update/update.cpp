@@ -1,5 +1,6 @@
 #include "cudacheck/update/update.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/terminal.hpp"
@@ -47,7 +48,7 @@ TableSet from_makers(const Host& host, TableSet set, const FetchOptions& options
     if (!sources.found_any()) {
         throw SourceError("none of the lists of releases is there: " + sources.absence_of(upstream().toolkits.url));
     }
-    // The tables' age is that of the last look at NVIDIA's list, even if it held nothing new.
+    // The tables' date is that of the last check of NVIDIA's list, even if it held nothing new.
     if (!releases.empty()) {
         draft.table(ToolkitTable::file).document()["updated"] = today.str();
     }
@@ -137,7 +138,7 @@ void write(WritableHost& disk, const std::string& path, std::string_view content
 /// Gives what it wrote.
 std::string save(WritableHost& disk, const TableHome& home, const TableSet& current, TableSet next) {
     if (!home.loose_files.empty()) {
-        // In this order the folder is valid after each file, wherever a kill falls.
+        // Files are written in this order so that the folder is valid even if the program is killed between two.
         const Tables tables(next.files);
         for (const std::string& name : differing_tables(Tables(current.files), tables)) {
             write(disk, join_path(home.folder, name), tables.text(name));

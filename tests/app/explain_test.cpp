@@ -1,5 +1,6 @@
 #include "cudacheck/app/explain.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/paste/paste.hpp"
 #include "cudacheck/host/terminal.hpp"
@@ -7,6 +8,7 @@
 #include "cudacheck/tables/signatures.hpp"
 #include "support/fake_host.hpp"
 #include "support/program.hpp"
+#include "support/steps.hpp"
 #include "support/tables.hpp"
 
 #include <gmock/gmock.h>
@@ -80,18 +82,18 @@ TEST(Explain, DoesNotHedgeWhenTheTextDecides) {
 
 TEST(Explain, GivesCommandsForAMessageOnlyWhereTheSystemIsKnown) {
     const std::string message = "Your kernel headers for kernel 6.8.0-40-generic cannot be found\n";
-    EXPECT_THAT(explained("OS: Ubuntu 22.04\n" + message).findings.at(0).fix.at(0).commands,
+    EXPECT_THAT(commands_in(explained("OS: Ubuntu 22.04\n" + message).findings.at(0).fix.at(0)),
                 Contains(HasSubstr("linux-headers")));
-    EXPECT_TRUE(explained(message).findings.at(0).fix.at(0).commands.empty());
+    EXPECT_TRUE(commands_in(explained(message).findings.at(0).fix.at(0)).empty());
 }
 
 TEST(Explain, SaysWhatABuildIsChosenOnAndChoosesNoneBlindly) {
     const std::string message = "AssertionError: Torch not compiled with CUDA enabled\n";
     const Finding blind = explained(message).findings.at(0);
-    EXPECT_TRUE(blind.fix.at(0).commands.empty());
+    EXPECT_TRUE(commands_in(blind.fix.at(0)).empty());
     EXPECT_THAT(blind.fix.at(0).title, HasSubstr("--framework pytorch"));
     const Finding partial = explained("Windows 11, RTX 3060\n" + message).findings.at(0);
-    EXPECT_FALSE(partial.fix.at(0).commands.empty());
+    EXPECT_FALSE(commands_in(partial.fix.at(0)).empty());
     EXPECT_THAT(partial.evidence, Contains(HasSubstr("assumes a current driver.")));
 }
 
@@ -126,7 +128,9 @@ TEST(Explain, LetsALiveMachinesFactsChooseTheCause) {
 }
 
 TEST(Explain, DoesNotAskALiveMachineForAFrameworkOfAnotherEnvironment) {
-    const Diagnosis diagnosis = on_working_machine({.frameworks = {.complete = true}}, "at torch.cuda.init()");
+    Machine machine;
+    machine.frameworks.complete = true;
+    const Diagnosis diagnosis = on_working_machine(machine, "at torch.cuda.init()");
     EXPECT_EQ(diagnosis.status, Status::Ok);
 }
 

@@ -16,7 +16,7 @@ protected:
         host.folder("/home/user");
         input.source.detect.timeout_seconds = 300;
         input.on_notice = [this](std::string_view notice) { notices.emplace_back(notice); };
-        add_project_file(host, "", input);
+        add_project_file({host, embedded_tables()}, "", input);
         return preflight({host, embedded_tables()}, input).status;
     }
 

@@ -1,3 +1,4 @@
+#include "cudacheck/core/json.hpp"
 #include "support/binaries.hpp"
 #include "support/program.hpp"
 

@@ -1,3 +1,4 @@
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "support/program.hpp"
@@ -106,10 +107,10 @@ TEST(CommandLine, ADockerPlanTriesItsFrameworkInTheImage) {
                 HasSubstr("--gpus all cudacheck-image python -c 'import torch; "));
 }
 
-TEST(CommandLine, AWindowsPlanSaysByHandOnceAndExplainsItsSpareVariable) {
+TEST(CommandLine, AWindowsPlanSaysByHandOnceAndNamesItsTerminal) {
     EXPECT_THAT(text_plan("--os windows11 --driver none --toolkit --cudnn"),
                 AllOf(HasSubstr("(by hand"), ::testing::Not(HasSubstr("by hand (")),
-                      HasSubstr("CUDACHECK_UNUSED is not created")));
+                      HasSubstr("PowerShell, opened with Run as administrator")));
 }
 
 TEST(CommandLine, AnImpossiblePlanExitsWithOne) {

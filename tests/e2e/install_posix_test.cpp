@@ -1,4 +1,5 @@
 #include "cudacheck/core/checksum.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/host/host.hpp"

@@ -28,7 +28,7 @@ bool may_include(const std::string& file, std::string_view header) {
         return before(name, "/") == module;
     }
     if (name.starts_with("CLI/") || name.starts_with("nlohmann/")) {
-        return file == (name.starts_with("CLI/") ? "cli/parser.cpp" : "core/json.hpp");
+        return name.starts_with("CLI/") ? file == "cli/parser.cpp" : file.starts_with("core/json");
     }
     const bool is_library = name.starts_with("fmt/") || name.starts_with("mbedtls/") || name == "uchardet.h";
     const bool reaches_the_system =

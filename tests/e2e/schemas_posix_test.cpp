@@ -1,3 +1,4 @@
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "support/binaries.hpp"

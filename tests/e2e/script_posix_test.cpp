@@ -46,32 +46,12 @@ TEST(Scripts, EveryLinuxMethodPassesShellcheck) {
     EXPECT_TRUE(result.succeeded()) << result.out << result.err;
 }
 
-TEST(Scripts, TheFoldedFetchFunctionOfATextPlanCanBeCopied) {
-    const std::string plan = script_for("--os ubuntu24.04 --driver 580.95.05 --method archive", "text");
-    const std::string function = "fetch() {" + std::string(before(after(plan, "fetch() {").value(), "\n   fetch "));
-    EXPECT_GT(lines(function).size(), 1U);
-    const ShellHome home;
-    home.script("bin/curl", "echo text > a.part");
-    const ProcessResult result = home.run({"sh", "-c", function + "\nfetch a url && cat a && fetch a url false sum"});
-    EXPECT_EQ(result.out, "text\n") << result.err;
-    EXPECT_EQ(result.code, 1);
-    EXPECT_EQ(home.read("a.bad"), "text\n");
-}
-
-// Parses each script, and the script inside each of its `powershell -Command` lines.
 constexpr const char* parse_all = R"(
-function Test-Script($Text) {
+foreach ($file in $args) {
     $faults = $null
-    $tree = [Management.Automation.Language.Parser]::ParseInput($Text, [ref]$null, [ref]$faults)
+    $null = [Management.Automation.Language.Parser]::ParseInput([IO.File]::ReadAllText($file), [ref]$null, [ref]$faults)
     foreach ($fault in $faults) { "fault: $fault" }
-    foreach ($call in $tree.FindAll({ $args[0] -is [Management.Automation.Language.CommandAst] }, $true)) {
-        if ($call.GetCommandName() -ne 'powershell') { continue }
-        $inner = $call.CommandElements[-1]
-        if ($inner -is [Management.Automation.Language.StringConstantExpressionAst]) { Test-Script $inner.Value }
-        else { "fault: PowerShell would expand $inner" }
-    }
 }
-foreach ($file in $args) { Test-Script ([IO.File]::ReadAllText($file)) }
 'parsed'
 )";
 

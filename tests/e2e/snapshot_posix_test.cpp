@@ -1,3 +1,4 @@
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "support/program.hpp"
 

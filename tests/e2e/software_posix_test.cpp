@@ -1,5 +1,6 @@
 #include "support/program.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 
 #include <gmock/gmock.h>

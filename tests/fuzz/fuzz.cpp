@@ -6,6 +6,7 @@
 #include "cudacheck/binary/gpu_code.hpp"
 #include "cudacheck/binary/loader_cache.hpp"
 #include "cudacheck/binary/pe.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/paste/paste.hpp"
 #include "cudacheck/host/decode.hpp"
@@ -120,7 +121,7 @@ void judge(Machine machine) {
     const Diagnosis diagnosis = diagnose({host, embedded_tables()}, std::move(machine), {}, {});
     diagnosis_text(diagnosis, {.verbose = true});
     diagnosis_markdown(diagnosis);
-    json_text(diagnosis_json(diagnosis));
+    diagnosis_json(diagnosis);
 }
 
 void fuzz_paste(std::string_view bytes) {
@@ -130,7 +131,7 @@ void fuzz_paste(std::string_view bytes) {
 }
 
 void fuzz_snapshot(std::string_view bytes) {
-    if (const auto found = snapshot_in(bytes, "input")) {
+    if (const auto found = snapshot_in(bytes, "input", embedded_tables())) {
         facts_json(found->machine).dump();
         judge(found->machine);
     }

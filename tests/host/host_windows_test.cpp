@@ -84,7 +84,7 @@ TEST(WindowsProcess, EachWayOfFailingIsToldApart) {
 
 TEST(WindowsProcess, AProgramsChildrenEndWithIt) {
     Command command = tool({"--fake-family"});
-    command.last_words = "started";
+    command.end_marker = "started";
     const auto child = parse_integer(before(run_process(command).out, " ")).value_or(0);
     ASSERT_NE(child, 0);
     const win32::Handle process(OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(child)));

@@ -39,7 +39,7 @@ TEST(Process, DoesNotWaitForADaemonAndEndsIt) {
 TEST(Process, LastWordsSpareTheWaitForItsExit) {
     EXPECT_TRUE(
         run_process(
-            {.arguments = {"/bin/sh", "-c", "echo done; sleep 1000"}, .timeout_seconds = 120, .last_words = "done\n"})
+            {.arguments = {"/bin/sh", "-c", "echo done; sleep 1000"}, .timeout_seconds = 120, .end_marker = "done\n"})
             .succeeded());
 }
 

@@ -60,9 +60,9 @@ TEST_F(LinuxCommands, TheDockerfileIsWrittenAsItIs) {
     selection.driver.version = v("535.183.01");
     const Steps all = steps();
     for (int run = 0; run < 2; ++run) {
-        home.sh(all[all.size() - 2].commands);
+        home.sh(scripted(all[all.size() - 2]).all_commands());
     }
-    EXPECT_EQ(home.read("cudacheck-image/Dockerfile"), dockerfile(selection, site));
+    EXPECT_EQ(home.read("cudacheck-image/Dockerfile"), shell::dockerfile(image_recipe(selection, site)));
 }
 
 } // namespace

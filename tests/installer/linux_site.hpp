@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/tables/systems.hpp"
-#include "installer/user_site.hpp"
+#include "support/user_site.hpp"
 
 namespace cudacheck::testing {
 

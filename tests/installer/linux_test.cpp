@@ -71,7 +71,7 @@ TEST_F(LinuxDriver, APinningPackageHoldsTheBranchAndTheRepositoryIsAddedOnce) {
     EXPECT_TRUE(in_order(text, {"dpkg -i cuda-keyring", "linux-headers-", "nvidia-driver-pinning-620",
                                 "-y nvidia-open\n", "cuda-toolkit-13-0", "/usr/local/cuda-13.0/bin"}));
     EXPECT_EQ(text.find("dpkg -i"), text.rfind("dpkg -i"));
-    EXPECT_FALSE(any_of(steps(), [](const Step& step) { return step.removes; }));
+    EXPECT_FALSE(removes_any(steps()));
 }
 
 TEST_F(LinuxDriver, ProprietaryModulesComeFromTheirOwnPackagesAndStreams) {
@@ -102,7 +102,7 @@ TEST_F(LinuxDriver, AnUpgradeGoesThroughWhatInstalledTheDriver) {
     EXPECT_THAT(plan(), AllOf(HasSubstr("NVIDIA-Linux-x86_64-580."), Not(HasSubstr("cuda-keyring"))));
     on("fedora44");
     has_driver("535.183.01", Origin::DistributionPackage, {"akmod-nvidia"});
-    EXPECT_TRUE(steps().front().manual);
+    EXPECT_TRUE(steps().front().is_manual());
 }
 
 TEST_F(LinuxDriver, NothingIsRemovedBeforeItsReplacementIsDownloaded) {
@@ -126,8 +126,8 @@ TEST_F(LinuxDriver, ALaptopKeepsItsOpenGlUnlessNvidiaDrawsTheDesktop) {
 TEST_F(LinuxDriver, NvSwitchesGetTheFabricManagerOfTheBranchBeforeTheReboot) {
     machine.driver.fabric_manager.has_switches = true;
     wants_driver(580);
-    EXPECT_THAT(join(steps().back().commands, "\n"), HasSubstr("'nvidia-fabricmanager=580*'"));
-    EXPECT_TRUE(steps().back().reboot);
+    EXPECT_THAT(join(scripted(steps().back()).all_commands(), "\n"), HasSubstr("'nvidia-fabricmanager=580*'"));
+    EXPECT_TRUE(steps().back().restarts());
 }
 
 TEST_F(LinuxDriver, WhereNoLinuxDriverMayBeInstalledThereIsOneStepForAPerson) {
@@ -135,8 +135,8 @@ TEST_F(LinuxDriver, WhereNoLinuxDriverMayBeInstalledThereIsOneStepForAPerson) {
     const auto expect_manual = [&](const char* words) {
         const Steps all = steps();
         ASSERT_EQ(all.size(), 1U) << words;
-        EXPECT_TRUE(all.front().manual);
-        EXPECT_THAT(all.front().commands, IsEmpty());
+        EXPECT_TRUE(all.front().is_manual());
+        EXPECT_THAT(scripted(all.front()).all_commands(), IsEmpty());
         EXPECT_THAT(all.front().title + all.front().note, HasSubstr(words));
     };
     for (const auto& [name, words] :
@@ -171,7 +171,7 @@ TEST_F(LinuxDriver, RepairsEndInOneRebootAndLoadNothingBeforeIt) {
     has_driver("580.95.05", Origin::NvidiaPackage, {"nvidia-open"});
     selection.driver.repairs = {DriverRepair::Reboot, DriverRepair::LoadModule, DriverRepair::DisableNouveau};
     ASSERT_EQ(steps().size(), 1U);
-    EXPECT_TRUE(steps().front().reboot);
+    EXPECT_TRUE(steps().front().restarts());
     EXPECT_THAT(plan(), AllOf(HasSubstr("update-initramfs"), Not(HasSubstr("modprobe nvidia"))));
 }
 
@@ -208,15 +208,37 @@ TEST_F(LinuxToolkit, ARunfileInTheHomeFolderNeedsNoRoot) {
     wants_toolkit("12.6.3");
     EXPECT_TRUE(in_order(plan(), {"sudo sh cuda_12.6.3", "/etc/ld.so.conf.d/", "ldconfig"}));
     options.prefix = "~/my cuda";
-    EXPECT_THAT(plan(), AllOf(HasSubstr(R"(--toolkitpath="$HOME"'/my cuda')"), Not(HasSubstr("sudo"))));
+    EXPECT_THAT(plan(), AllOf(HasSubstr(R"(--toolkitpath="$HOME"'/my cuda' )"), Not(HasSubstr("sudo"))));
 }
 
-TEST_F(LinuxToolkit, WhatTheDriverAndTheToolkitBothNeedIsDoneOnce) {
-    selection.method = Method::AptLocal;
+TEST_F(LinuxToolkit, APersonRefreshesAptsListsOnceAndAScriptAtEachStep) {
     wants_driver(580);
     wants_toolkit("12.6.3");
-    EXPECT_TRUE(in_order(plan(), {"command -v curl"}));
-    EXPECT_EQ(plan().find("command -v curl"), plan().rfind("command -v curl"));
+    selection.toolkit->compiler = CompilerChoice{};
+    const std::string text = typed(steps());
+    EXPECT_TRUE(in_order(text, {"dpkg -i", "apt-get update", "dkms", "sudo reboot", "g++"}));
+    EXPECT_EQ(text.find("apt-get update"), text.rfind("apt-get update"));
+    EXPECT_TRUE(in_order(plan(), {"dkms", "apt-get update", "g++"}));
+    EXPECT_THAT(plan(), Not(HasSubstr("reboot")));
+}
+
+TEST_F(LinuxToolkit, AFittingToolkitThatIsOffPathIsActivatedAndNotDownloaded) {
+    machine.toolkits.items = {
+        {.version = v("11.0.221"), .path = "/opt/old", .nvcc = "/opt/old/bin/nvcc", .active = true},
+        {.version = v("12.8.93"), .path = "/opt/new", .nvcc = "/opt/new/bin/nvcc"}};
+    selection.toolkit = ToolkitChoice{v("12.8.93"), machine.toolkits.items[1]};
+    ASSERT_EQ(steps().size(), 1U);
+    EXPECT_EQ(apply(machine, steps(), site.tables).active_toolkit()->path, "/opt/new");
+    selection.toolkit->needs_nvcc = false;
+    EXPECT_THAT(steps(), IsEmpty());
+}
+
+TEST_F(LinuxToolkit, TheSystemsOwnFolderIsNeverPutInFrontOfPath) {
+    machine.toolkits.items = {
+        {.version = v("11.0.221"), .path = "/opt/old", .nvcc = "/opt/old/bin/nvcc", .active = true},
+        {.version = v("12.0.140"), .path = "/usr", .nvcc = "/usr/bin/nvcc"}};
+    selection.toolkit = ToolkitChoice{v("12.0.140"), machine.toolkits.items[1]};
+    EXPECT_THAT(plan(), AllOf(HasSubstr("-e /opt/old/bin"), Not(HasSubstr("PATH=/usr/bin"))));
 }
 
 TEST_F(LinuxToolkit, NvccIsPointedAtAnotherCompilerByAVariableThatItReads) {
@@ -240,23 +262,26 @@ TEST_F(LinuxToolkit, AnImageStatesItsDriverAndLiftsItsOwnTestOnlyForAnOlderOne) 
     wants_toolkit("12.6.3");
     selection.cudnn = CudnnChoice{v("9.5.1.17"), 12};
     selection.driver.version = v("570.124.06");
-    EXPECT_THAT(dockerfile(selection, site),
+    EXPECT_THAT(shell::dockerfile(image_recipe(selection, site)),
                 AllOf(HasSubstr("FROM nvidia/cuda:12.6.3-cudnn-devel-ubuntu24.04\n"), HasSubstr("on the host: 560"),
                       Not(HasSubstr("NVIDIA_DISABLE_REQUIRE"))));
     selection.driver.version = v("535.183.01");
-    EXPECT_THAT(dockerfile(selection, site), AllOf(HasSubstr("on the host: 525"), HasSubstr("NVIDIA_DISABLE_REQUIRE")));
+    EXPECT_THAT(shell::dockerfile(image_recipe(selection, site)),
+                AllOf(HasSubstr("on the host: 525"), HasSubstr("NVIDIA_DISABLE_REQUIRE")));
 }
 
 TEST_F(LinuxToolkit, AFrameworkGetsTheImageWithItsPython) {
     wants_toolkit("12.8.1");
     machine.python = PythonEnvironment{.version = v("3.10")};
     selection.driver.version = v("570.124.06");
-    selection.frameworks = {{.version = v("2.11.0"),
+    selection.frameworks = {{.framework = framework_named("pytorch"),
+                             .version = v("2.11.0"),
                              .build = "cu128",
                              .cuda = v("12.8"),
                              .packages = {*Dependency::parse("torch==2.11.0")}}};
-    EXPECT_TRUE(in_order(dockerfile(selection, site), {"12.8.1-devel-ubuntu22.04", "RUN python3 -m venv /opt/venv",
-                                                       "RUN /opt/venv/bin/python -m pip install torch==2.11.0"}));
+    EXPECT_TRUE(in_order(shell::dockerfile(image_recipe(selection, site)),
+                         {"12.8.1-devel-ubuntu22.04", "RUN python3 -m venv /opt/venv",
+                          "RUN /opt/venv/bin/python -m pip install torch==2.11.0"}));
 }
 
 } // namespace

@@ -189,7 +189,7 @@ class Pip(Replacing, Lab):
         self.write("env/lib/libtorch_cpu.so", "library")
         self.write("env/conda-meta/pytorch-2.7.1-cpu_0.json", '{"files": ["lib/libtorch_cpu.so"]}')
         before = self.contents(self.env)
-        program = os.path.join(os.path.dirname(__file__), "../../src/installer/keep_packages.py")
+        program = os.path.join(os.path.dirname(__file__), "../../src/shell/keep_packages.py")
         self.expect(0, "sh", "-c", f'{self.env}/bin/python "$0" save --conda pytorch', program)
         self.expect(0, "rm", "env/lib/libtorch_cpu.so", "env/conda-meta/pytorch-2.7.1-cpu_0.json")
         self.expect(0, self.env / "bin/python", program, "restore")

@@ -1,6 +1,8 @@
 #include "cudacheck/report/ci.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/diagnosis.hpp"
+#include "support/steps.hpp"
 
 #include <gmock/gmock.h>
 
@@ -17,7 +19,7 @@ Diagnosis with_hostile_text() {
                           .severity = Severity::Warning,
                           .summary = hostile,
                           .evidence = {"See ~/cuda."},
-                          .fix = {{.title = "Mend", .commands = {"ls ~/a '```'"}}}};
+                          .fix = {step_running({{"ls", "~/a", "```"}}, "Mend")}};
     diagnosis.findings = {finding, finding};
     return diagnosis;
 }
@@ -44,7 +46,7 @@ TEST(Prometheus, EscapesLabelsAndMergesEqualSamples) {
 TEST(EveryFormat, SaysThatAQuickRunDidNotStartCuda) {
     Diagnosis quick;
     quick.machine.driver = {.version = Version{580, 95}, .nvml = {DriverCall::Outcome::Succeeded}};
-    for (const std::string& text : {diagnosis_text(quick, {}), diagnosis_json(quick).dump(), diagnosis_markdown(quick),
+    for (const std::string& text : {diagnosis_text(quick, {}), diagnosis_json(quick), diagnosis_markdown(quick),
                                     diagnosis_junit(quick, false), github_annotations(quick)}) {
         EXPECT_THAT(text, HasSubstr("not started"));
     }

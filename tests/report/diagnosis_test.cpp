@@ -1,5 +1,7 @@
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/report/diagnosis.hpp"
+#include "support/steps.hpp"
 
 #include <gmock/gmock.h>
 
@@ -19,7 +21,7 @@ Diagnosis broken_machine() {
          .area = Area::Gpu,
          .summary = "nouveau holds the GPU",
          .evidence = {"One two three four five six seven eight nine ten eleven twelve."},
-         .fix = {{.title = "Mend it", .commands = {"a command that is far longer than the page is wide"}}}},
+         .fix = {step_running({{"a", "command", "that", "is", "far", "longer", "than", "the", "page", "is", "wide"}})}},
         {.id = FindingId::DriverNotLoaded, .summary = "not loaded", .caused_by = FindingId::NouveauActive}};
     return diagnosis;
 }
@@ -32,7 +34,7 @@ TEST(DiagnosisText, WrapsProseButNeverACommand) {
 
 TEST(DiagnosisText, ALongFixIsSpelledOutForAnErrorAndForAWarningOnlyOnRequest) {
     Diagnosis diagnosis = broken_machine();
-    diagnosis.findings[0].fix.assign(4, {.title = "Mend it", .commands = {"first command", "second command"}});
+    diagnosis.findings[0].fix.assign(4, step_running({{"first", "command"}, {"second", "command"}}));
     EXPECT_THAT(diagnosis_text(diagnosis, {}), HasSubstr("first command"));
     diagnosis.findings[0].severity = Severity::Warning;
     EXPECT_THAT(diagnosis_text(diagnosis, {}), AllOf(HasSubstr("Mend it"), Not(HasSubstr("first command"))));
@@ -69,7 +71,7 @@ TEST(DiagnosisText, TheCrossGoesToTheFindingsSubjectAlone) {
 }
 
 TEST(DiagnosisJson, TellsAbsentFromUnobserved) {
-    const Json report = diagnosis_json(broken_machine());
+    const Json report = diagnosis_object(broken_machine());
     const JsonField machine = JsonField(report)["machine"];
     EXPECT_FALSE(machine["driver"].present());
     const std::string unobserved = machine["unobserved"].json().dump();

@@ -1,10 +1,12 @@
 #include "cudacheck/app/public_diagnosis.hpp"
 #include "cudacheck/app/snapshot.hpp"
-#include "cudacheck/installer/redacted_steps.hpp"
+#include "cudacheck/core/json.hpp"
+#include "cudacheck/shell/withheld.hpp"
 #include "cudacheck/snapshot/redactor.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
 #include "support/fake_software.hpp"
 #include "support/gpu_box.hpp"
+#include "support/steps.hpp"
 
 namespace cudacheck::testing {
 namespace {
@@ -22,7 +24,7 @@ protected:
     Context context() const { return {host, embedded_tables()}; }
     Machine live() const { return detect(host, embedded_tables(), {}); }
     std::string taken() const { return take_snapshot(context(), {}, false).dump(); }
-    Machine replayed() const { return *parse_snapshot(taken()); }
+    Machine replayed() const { return *parse_snapshot(taken(), embedded_tables()); }
     Machine redacted(const Machine& one) const { return Redactor(one, host, embedded_tables()).facts(one); }
     std::string shown(const std::string& path) const { return Redactor(live(), host, embedded_tables()).name(path); }
     Diagnosis diagnosed(const Machine& one) const { return diagnose(context(), one, {}, {}); }
@@ -42,7 +44,7 @@ protected:
             append(text, finding.evidence);
             for (const Step& step : finding.fix) {
                 append(text, {step.title, step.note});
-                append(text, step.commands);
+                append(text, commands_in(step));
             }
         }
         return join(text, "\n");
@@ -89,11 +91,11 @@ TEST_F(Redaction, EveryKindOfFieldIsCovered) {
                              "(PCI:0000:af:00): 79", "GPU has fallen off the bus.", "_ZN3c105ErrorE", "==2.4.0+"}) {
         EXPECT_THAT(text, HasSubstr(kept));
     }
-    EXPECT_TRUE(parse_snapshot(text));
+    EXPECT_TRUE(parse_snapshot(text, embedded_tables()));
 }
 
 TEST_F(Redaction, ASecondPassKeepsPlaceholdersApart) {
-    Machine old{.source = Machine::Source::Snapshot};
+    Machine old(Machine::Source::Snapshot);
     old.system.user.home = "~";
     old.variables.items = {{"PATH", "~/bin:/home/<redacted-1>/bin:/data/carol:/scratch/<redacted-user>"}};
     EXPECT_EQ(redacted(old).variable("PATH"),
@@ -137,17 +139,18 @@ TEST_F(Redaction, AStepThatCannotNameItsPythonSaysToActivateIt) {
     for (const Diagnosis& diagnosis : {diagnosed(replayed()), public_diagnosis(context(), diagnosed(live()))}) {
         EXPECT_THAT(text_of(diagnosis), HasSubstr("\npython -m pip install"));
         const Step& first = diagnosis.findings.at(0).fix.at(0);
-        EXPECT_TRUE(first.manual && first.title.starts_with("First activate")) << first.title;
+        EXPECT_TRUE(first.is_manual() && first.title.starts_with("First activate")) << first.title;
     }
 }
 
 TEST_F(Redaction, NothingIsRemovedWhereAnotherStepLacksItsCommand) {
-    const Steps steps = without_commands(
-        {{.commands = {"fetch"}}, {.commands = {"remove"}, .removes = true}, {.commands = {"install hidden"}}},
-        [](std::string_view command) { return contains(command, "hidden"); });
-    EXPECT_THAT(steps.at(0).commands, ElementsAre("fetch"));
-    EXPECT_TRUE(steps.at(1).manual && steps.at(1).commands.empty());
-    EXPECT_TRUE(steps.at(2).manual && steps.at(2).commands.empty());
+    const Steps steps = shell::without_commands(
+        {step_running({{"fetch"}}), Step({}, "Remove", {Action(action::Run{{"remove"}}).needing(Consent::Removal)}),
+         step_running({{"install", "hidden"}})},
+        {}, [](std::string_view command) { return contains(command, "hidden"); });
+    EXPECT_THAT(commands_in(steps.at(0)), ElementsAre("fetch"));
+    EXPECT_TRUE(steps.at(1).is_manual() && commands_in(steps.at(1)).empty());
+    EXPECT_TRUE(steps.at(2).is_manual() && commands_in(steps.at(2)).empty());
 }
 
 TEST_F(Redaction, APublicDiagnosisKeepsItsOwnWordsAndItsCommandsAtHome) {
@@ -161,7 +164,7 @@ TEST_F(Redaction, APublicDiagnosisKeepsItsOwnWordsAndItsCommandsAtHome) {
                            .remedies = {remedy::SetVariable{"CUDA_HOME", "/home/kim/cuda"}}}};
     const Finding finding = public_diagnosis(context(), diagnosis).findings.at(0);
     EXPECT_THAT(finding.evidence, ElementsAre("It will fail in /data/<redacted-1>, and in /srv/<redacted-2>/lib."));
-    EXPECT_THAT(finding.fix.at(0).commands, ElementsAre("export CUDA_HOME=~/cuda"));
+    EXPECT_THAT(commands_in(finding.fix.at(0)), ElementsAre("export CUDA_HOME=~/cuda"));
 }
 
 TEST_F(Redaction, ARequirementKeepsItsMeaningInASnapshot) {
@@ -181,7 +184,8 @@ TEST_F(Redaction, AnOlderSnapshotsShortVersionMayBeASeries) {
     const auto pin = [](const std::string& members) {
         return parse_snapshot(R"({"kind": "cudacheck-snapshot", "format": 1, "machine": {"packages": {"items": [
             {"name": "a", "dependencies": [{"name": "torch", )" +
-                              members + "}]}]}}}")
+                                  members + "}]}]}}}",
+                              embedded_tables())
             ->packages.items.at(0)
             .dependencies.at(0);
     };

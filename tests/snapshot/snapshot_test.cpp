@@ -2,12 +2,14 @@
 #include "cudacheck/detector/paste/paste.hpp"
 
 #include "cudacheck/app/fleet.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/snapshot/redactor.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
 #include "support/fake_software.hpp"
 #include "support/gpu_box.hpp"
 #include "support/program.hpp"
+#include "support/steps.hpp"
 #include "support/windows_machine.hpp"
 
 namespace cudacheck::testing {
@@ -26,7 +28,9 @@ protected:
     }
     Context context() const { return {host, embedded_tables()}; }
     std::string taken() const { return take_snapshot(context(), {}, false).dump(); }
-    static Machine read(const std::string& text) { return snapshot_in(text, "file").value().machine; }
+    static Machine read(const std::string& text) {
+        return snapshot_in(text, "file", embedded_tables()).value().machine;
+    }
     static std::string refusal(const std::string& text) {
         try {
             static_cast<void>(read_snapshot_or_paste(text, "file", embedded_tables()));
@@ -48,7 +52,7 @@ protected:
         std::string text;
         const Diagnosis diagnosis = diagnose(context(), one, {}, {});
         for (const Step& step : diagnosis.findings.at(0).fix) {
-            text += join(step.commands, "\n");
+            text += join(commands_in(step), "\n");
         }
         return text;
     }
@@ -84,7 +88,7 @@ TEST_F(Snapshots, WhatIsWrongIsNamed) {
     EXPECT_THAT(refusal(replace_all(format_1(), "11264", "true")), HasSubstr("gpus.items[0].memory_mib"));
     EXPECT_THAT(refusal(replace_all(format_1(), "nvidia-driver-580", "--force-yes")), HasSubstr("is not a name"));
     EXPECT_THAT(refusal(format_1() + format_1()), HasSubstr("several"));
-    EXPECT_FALSE(snapshot_in("CUDA error: no kernel image", "file"));
+    EXPECT_FALSE(snapshot_in("CUDA error: no kernel image", "file", embedded_tables()));
 }
 
 TEST_F(Snapshots, NobodyIsNamed) {

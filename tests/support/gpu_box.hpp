@@ -6,6 +6,7 @@
 #include "cudacheck/matrix/checks/checks.hpp"
 #include "matrix/rules/driver_health.hpp"
 #include "support/fake_host.hpp"
+#include "support/steps.hpp"
 #include "support/tables.hpp"
 
 #include <gmock/gmock.h>
@@ -108,7 +109,7 @@ protected:
         for (const Remedy& remedy : findings.at(0).remedies) {
             for (const Step& step : steps_for(remedy, {machine, {}, embedded_tables()})) {
                 text.push_back(step.title);
-                append(text, step.commands);
+                append(text, commands_in(step, machine.system));
             }
         }
         return join(text, "\n");

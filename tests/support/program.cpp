@@ -1,5 +1,6 @@
 #include "support/program.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/terminal.hpp"
 #include "cudacheck/host/writable_host.hpp"

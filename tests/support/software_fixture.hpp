@@ -7,6 +7,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/matrix/solver/solver.hpp"
 #include "cudacheck/tables/systems.hpp"
+#include "support/steps.hpp"
 
 #include <gmock/gmock.h>
 
@@ -80,8 +81,9 @@ private:
     void expect_mended(const Machine& seen, const Finding& finding, const Request& request) const {
         const Solution solution = solve(seen, request, embedded_tables(), christmas_2026());
         ASSERT_TRUE(solution.selection) << finding.summary << ": " << join(solution.reasons, " ");
-        for (const Finding& left :
-             findings(cudacheck::apply(seen, solution.selection.value_or(Selection()), embedded_tables()))) {
+        const Steps steps =
+            steps_for(solution.selection.value_or(Selection()), {seen, {.python_named = true}, embedded_tables()});
+        for (const Finding& left : findings(cudacheck::apply(seen, steps, embedded_tables()))) {
             EXPECT_FALSE(left.severity == Severity::Error && left.framework == finding.framework)
                 << "the fix for \"" << finding.summary << "\" leaves \"" << left.summary << '"';
         }

@@ -1,3 +1,4 @@
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/model/python.hpp"
 #include "cudacheck/tables/tables.hpp"
@@ -28,13 +29,13 @@ TEST(Validate, TheEmbeddedTablesAreValid) { validate(embedded_tables()); }
 
 TEST(Validate, EveryRowOfTheMatrixHasASourceOrIsMarkedWeak) {
     std::vector<std::string> names{"toolkits", "drivers", "architectures", "gpu-models", "cudnn"};
-    for (const std::string& framework : names_of<Framework>()) {
+    for (const std::string& framework : names_of(catalog_of(embedded_tables()).frameworks)) {
         names.push_back(framework);
     }
     for (const std::string& name : names) {
         const Json document = *parse_json(embedded_tables().text(name + ".json"));
         for (const auto& [key, member] : JsonField(document).members()) {
-            if (key == "distributions" || !member.json().is_array()) {
+            if (!member.json().is_array()) {
                 continue;
             }
             for (const JsonField& row : member.items()) {

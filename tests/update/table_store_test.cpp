@@ -1,5 +1,6 @@
 #include "update/store.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/text.hpp"
 #include "support/tables.hpp"
 

@@ -5,7 +5,7 @@
 
 namespace cudacheck {
 
-/// What every use case works with.
+/// The host and the tables, which every command's code is given.
 struct Context {
     const Host& host;
     const Tables& tables;

@@ -19,7 +19,7 @@ struct Diagnosis {
     bool for_target = false;
 };
 
-/// Checks the machine, and concludes.
+/// Runs the checks on the machine, then `conclude`.
 Diagnosis diagnose(const Context& context, Machine machine, const Needs& needs, const std::vector<FindingId>& ignored);
 
 /// Orders findings by cause, waives the ignored ones, gives each its fix, and sets the status.

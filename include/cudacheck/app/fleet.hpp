@@ -8,7 +8,7 @@
 
 namespace cudacheck {
 
-/// What many snapshots say together. Each list of hosts is in the order of reading.
+/// The summary of many snapshots. Each list of hosts is in the order in which they were read.
 struct Fleet {
     /// A side that lacks the fact has no value.
     struct Difference {
@@ -16,17 +16,19 @@ struct Fleet {
         std::optional<std::string> usual;
         std::optional<std::string> here;
     };
-    /// Machines that are the same but for what names them or changes by the minute.
+    /// Machines that differ only in identifiers, such as host names and UUIDs, and in values such as free memory.
     struct Group {
         std::vector<std::string> hosts;
         Machine machine;
         Status status = Status::Ok;
-        /// From the first group. Lesser facts count only where no main one differs.
+        /// How it differs from the first group. Minor facts are listed only where no main one differs.
         std::vector<Difference> differences;
     };
     /// A finding that follows from no other. Its words and its fix are those of the first host.
     struct Cause {
         Finding finding;
+        /// The system of the host that the fix was written for.
+        System system;
         std::vector<std::string> hosts;
     };
     struct Verdict {

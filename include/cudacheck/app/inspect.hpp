@@ -15,6 +15,8 @@ struct Inspection {
     std::vector<JudgedFile> files;
     std::vector<SkippedFile> skipped;
     std::vector<Finding> findings;
+    /// The system that the findings' fixes are written for.
+    System system;
     Status status = Status::Ok;
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cudacheck/app/demands.hpp"
 #include "cudacheck/app/journal.hpp"
 #include "cudacheck/app/plan.hpp"
 #include "cudacheck/download/fetch.hpp"

@@ -2,7 +2,8 @@
 
 #include "cudacheck/core/date.hpp"
 #include "cudacheck/core/result.hpp"
-#include "cudacheck/installer/installer.hpp"
+#include "cudacheck/shell/file_edits.hpp"
+#include "cudacheck/shell/lines.hpp"
 
 #include <string>
 #include <string_view>
@@ -13,22 +14,22 @@ namespace cudacheck {
 /// A file as it was before a step edited it.
 struct Backup {
     /// Its `after` is empty when it is not known what the step left.
-    FileEdit edit;
+    shell::FileEdit edit;
     /// From 1. 0 when not known.
     std::size_t step = 0;
 };
 
-/// How far an install is. It holds the steps themselves: a half-changed machine would be given other ones, which
-/// know nothing of what was removed.
+/// The progress of an install. It stores its steps' commands, because a new plan for a half-changed machine would not
+/// know what had been removed.
 struct Journal {
-    /// What was asked for, and of which machine. Only an install with the same two goes on from here.
+    /// The request and the machine, as text. An install resumes from this journal only if both are the same.
     std::string request;
     std::string machine;
     Date started;
     /// The folder of its log and backups.
     std::string folder;
     /// The last is the verification.
-    std::vector<Step> steps;
+    shell::ScriptSteps steps;
     /// How many steps were begun, and how many finished.
     std::size_t begun = 0;
     std::size_t finished = 0;

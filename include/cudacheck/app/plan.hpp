@@ -2,6 +2,7 @@
 
 #include "cudacheck/app/machine_source.hpp"
 #include "cudacheck/installer/installer.hpp"
+#include "cudacheck/installer/plan.hpp"
 #include "cudacheck/matrix/solver/solver.hpp"
 
 #include <string>
@@ -14,15 +15,6 @@ struct PlanInput {
     MachineSource source;
     Request request;
     InstallOptions options;
-};
-
-struct Plan {
-    Machine machine;
-    InstallOptions options;
-    std::vector<std::string> assumptions;
-    Solution solution;
-    /// Empty when there is no selection, or nothing to do.
-    Steps steps;
 };
 
 /// Throws an `InputError` for flags that mean nothing, and as `refuse_occupied_folders` does.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/app/context.hpp"
-#include "cudacheck/core/json.hpp"
+#include "cudacheck/core/json_fwd.hpp"
 #include "cudacheck/detector/detect.hpp"
 
 namespace cudacheck {

@@ -25,7 +25,7 @@ struct Stage {
     std::string output;
     std::optional<Framework> framework;
     double seconds = 0;
-    /// Where the failure itself shows what is wrong, or a skip leaves the verdict open.
+    /// The finding, where the failure itself shows the cause or a skipped stage leaves the verdict undecided.
     std::optional<FindingId> cause;
 
     /// For people: "Driver", "PyTorch".

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cudacheck/core/json_fwd.hpp"
 #include "cudacheck/core/names.hpp"
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/core/version.hpp"
@@ -12,8 +13,6 @@
 
 namespace cudacheck {
 
-/// Objects keep their order.
-using Json = nlohmann::ordered_json;
 using JsonArray = Json::array_t;
 using JsonObject = Json::object_t;
 

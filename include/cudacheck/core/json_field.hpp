@@ -1,6 +1,9 @@
 #pragma once
 
-#include "cudacheck/core/json.hpp"
+#include "cudacheck/core/json_fwd.hpp"
+#include "cudacheck/core/names.hpp"
+#include "cudacheck/core/result.hpp"
+#include "cudacheck/core/version.hpp"
 
 #include <cstdint>
 #include <functional>
@@ -21,7 +24,7 @@ public:
     /// A member that is missing, or whose parent is, gives a field that is not `present()`.
     JsonField operator[](std::string_view key) const;
     /// Neither missing nor null.
-    bool present() const { return node_ != nullptr && !node_->is_null(); }
+    bool present() const;
     const Json& json() const;
 
     const std::string& string() const;

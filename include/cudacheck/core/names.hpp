@@ -16,7 +16,7 @@ template <typename E>
 concept NamedEnum = requires(E value) { spellings(value); };
 
 template <typename... Names>
-constexpr std::array<std::string_view, sizeof...(Names)> spelled(Names... names) {
+consteval std::array<std::string_view, sizeof...(Names)> spelled(Names... names) {
     return {names...};
 }
 

@@ -2,7 +2,7 @@
 
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/host/writable_host.hpp"
-#include "cudacheck/model/step.hpp"
+#include "cudacheck/model/download.hpp"
 
 #include <cstdint>
 #include <functional>

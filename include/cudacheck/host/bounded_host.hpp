@@ -9,11 +9,11 @@
 
 namespace cudacheck {
 
-/// A host whose file calls end even on a dead mount. A stuck call keeps referring to it, and to `inner`.
+/// A host whose file calls time out, even on a dead mount. A stuck call keeps referring to it and to `inner`.
 ///
-/// On the thread that made it, a call that outlasts the timeout gives an error. Other threads are the probes', which
-/// are abandoned at a deadline of their own and so call straight through. While any call is overdue, every further one
-/// gets only a moment; a probe's then throws, so that silence is never taken for a missing file.
+/// On the thread that made it, a call that outlasts the timeout gives an error. Probes' threads have a deadline of
+/// their own, so their calls go straight through. While any call is overdue, later ones get a short timeout; a probe's
+/// call then throws, so that a timeout is never taken for a missing file.
 class BoundedHost final : public Host {
 public:
     BoundedHost(const Host& inner, double timeout_seconds);

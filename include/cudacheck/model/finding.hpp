@@ -21,9 +21,8 @@ constexpr auto spellings(Area /*tag*/) {
     return spelled("system", "gpu", "driver", "toolkit", "compiler", "cudnn", "framework");
 }
 
-/// Whether a program's output shows a failure that a finding explains. `Likely` is a failure that may have other
-/// causes too, `Passing` one that people often run into while they look for another. Among findings of one severity,
-/// this is the order.
+/// How surely a pasted failure is explained by the finding. `Likely`: the failure may have other causes too. `Passing`:
+/// people often hit this failure while they chase another. Findings of one severity are sorted by it.
 enum class Witness { Direct, Likely, Passing, None };
 
 /// The one thing within its area and framework that a finding is about.

@@ -94,7 +94,7 @@ struct FrameworkRow {
     /// What Python imports.
     std::string module;
     std::vector<std::string> aliases;
-    /// Where several are installed, the first stands for it.
+    /// Where several are installed, the first in this list is the one reported.
     std::vector<Distribution> distributions;
     /// Other packages that belong to it. A trailing `*` stands for any ending.
     std::vector<std::string> parts;

@@ -50,7 +50,16 @@ struct Machine {
     /// A line of a paste that tells of a failure in no known message. Empty when there is none.
     std::string unknown_failure;
 
-    /// Whether probes looked at it, so that what is not observed was tried and failed.
+    Machine();
+    explicit Machine(Source origin);
+    // Out of line, since they are slow to compile.
+    Machine(const Machine& other);
+    Machine(Machine&& other) noexcept;
+    Machine& operator=(const Machine& other);
+    Machine& operator=(Machine&& other) noexcept;
+    ~Machine();
+
+    /// Whether probes ran on it. If so, a fact that is unobserved means that a probe failed.
     bool was_probed() const { return source == Source::Live || source == Source::Snapshot; }
     /// The driver answered, and CUDA was not started: with `--quick`, or where only nvidia-smi finds its libraries.
     bool skipped_cuda_start() const;

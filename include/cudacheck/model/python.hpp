@@ -153,7 +153,6 @@ constexpr auto spellings(PythonEnvironment::Selector /*tag*/) {
 constexpr auto spellings(PythonEnvironment::Kind /*tag*/) { return spelled("system", "venv", "conda", "embedded"); }
 
 struct InstalledFramework {
-
     Framework framework;
     std::optional<Version> version;
     /// As the tables name builds: "cu126", "cuda12". Empty when unknown.
@@ -166,7 +165,7 @@ struct InstalledFramework {
     /// What it was built with. Either may be a major version alone.
     std::optional<Version> cuda;
     std::optional<Version> cudnn;
-    /// Read from its own files. Without it the tables speak, and only for a `stock_wheel`.
+    /// Read from its own files. Without it the tables are used, but only for a `stock_wheel`.
     std::optional<GpuCode> code;
     /// Not a conda, vendor or self-made build.
     bool stock_wheel = true;

@@ -17,7 +17,7 @@ constexpr std::string_view secret = "<redacted>";
 /// The name of the user who took the snapshot, which that user's shell can put back.
 constexpr std::string_view user = "<redacted-user>";
 
-/// Whether `text` holds a placeholder, or the stand-in for a UUID, that no shell can put back.
+/// Whether `text` holds a placeholder or a made-up UUID, so that a command with it cannot be run.
 inline bool lacks_name(std::string_view text) {
     return contains(replace_all(text, user, ""), opening) || contains(text, plain_opening) ||
            contains(text, "-xxxx-xxxx-");

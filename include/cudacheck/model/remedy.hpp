@@ -94,10 +94,18 @@ struct UpdateTables {};
 
 namespace cudacheck {
 
-using Remedy =
-    std::variant<remedy::Replan, remedy::Advice, remedy::SetVariable, remedy::UnsetVariable, remedy::EditSearchPath,
-                 remedy::RepairDriver, remedy::AdjustDriver, remedy::UseCompiler, remedy::InstallSystemPart,
-                 remedy::RemoveDriver, remedy::RefreshAptKey, remedy::ChangePackages, remedy::AddVsIntegration,
-                 remedy::ExtendWatchdog, remedy::UpdateTables>;
+struct Remedy
+    : std::variant<remedy::Replan, remedy::Advice, remedy::SetVariable, remedy::UnsetVariable, remedy::EditSearchPath,
+                   remedy::RepairDriver, remedy::AdjustDriver, remedy::UseCompiler, remedy::InstallSystemPart,
+                   remedy::RemoveDriver, remedy::RefreshAptKey, remedy::ChangePackages, remedy::AddVsIntegration,
+                   remedy::ExtendWatchdog, remedy::UpdateTables> {
+    using variant::variant;
+    // Out of line, since copying a variant is slow to compile.
+    Remedy(const Remedy& other);
+    Remedy(Remedy&& other) noexcept;
+    Remedy& operator=(const Remedy& other);
+    Remedy& operator=(Remedy&& other) noexcept;
+    ~Remedy();
+};
 
 } // namespace cudacheck

@@ -43,6 +43,8 @@ struct ToolkitChoice {
     std::optional<Toolkit> installed;
     /// Empty when the compiler that nvcc would call is there and accepted.
     std::optional<CompilerChoice> compiler;
+    /// Otherwise only its libraries are wanted.
+    bool needs_nvcc = true;
 };
 
 struct CudnnChoice {

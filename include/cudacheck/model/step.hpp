@@ -1,86 +1,104 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
+#include "cudacheck/core/names.hpp"
+#include "cudacheck/model/download.hpp"
+
 #include <string>
 #include <vector>
 
 namespace cudacheck {
 
-/// A file that a step's commands fetch into the working folder, unless it is there already.
-struct Download {
-    std::string url;
-    std::string file;
-    /// Lower-case hex. Empty when not known.
-    std::string sha256;
-    std::string md5;
-    std::optional<std::int64_t> size;
+struct Action;
 
-    bool has_checksum() const { return !sha256.empty() || !md5.empty(); }
+/// What the user must agree to before a step runs.
+enum class Consent { Licence, Removal, StopDesktop, StopContainers };
+
+/// What a step is for.
+enum class StepKind {
+    Advice,
+    AskAdministrator,
+    Download,
+    MakeFolder,
+    AddRepository,
+    RemoveRepository,
+    InstallSystemPart,
+    InstallModuleTools,
+    MakeSigningKey,
+    EnrolKey,
+    DisableNouveau,
+    StopDesktop,
+    TrialBuild,
+    HoldDriver,
+    InstallDriver,
+    RepairDriver,
+    AdjustDriver,
+    RemoveDriver,
+    Restart,
+    InstallCompiler,
+    OpenPrompt,
+    InstallToolkit,
+    InstallCudnn,
+    AddVsIntegration,
+    SetLoaderPath,
+    SetVariables,
+    SetUpDocker,
+    WriteDockerfile,
+    BuildImage,
+    PreparePython,
+    DownloadPackages,
+    ChangePackages,
+    UpdateTables,
+    Verify,
+};
+constexpr auto spellings(StepKind /*tag*/) {
+    return spelled("advice", "ask-administrator", "download", "make-folder", "add-repository", "remove-repository",
+                   "install-system-part", "install-module-tools", "make-signing-key", "enrol-key", "disable-nouveau",
+                   "stop-desktop", "trial-build", "hold-driver", "install-driver", "repair-driver", "adjust-driver",
+                   "remove-driver", "restart", "install-compiler", "open-prompt", "install-toolkit", "install-cudnn",
+                   "add-vs-integration", "set-loader-path", "set-variables", "set-up-docker", "write-dockerfile",
+                   "build-image", "prepare-python", "download-packages", "change-packages", "update-tables", "verify");
+}
+
+/// Steps with equal ids do the same. Advice has no identity.
+struct StepId {
+    StepKind kind = StepKind::Advice;
+    /// What tells steps of one kind apart: a version, a file, a list of packages.
+    std::string subject;
+
+    bool operator==(const StepId& other) const {
+        return kind == other.kind && subject == other.subject && kind != StepKind::Advice;
+    }
 };
 
-/// What `install` and the scripts run around a step that replaces something, so that a failure or an interruption
-/// leaves the old thing working. Text for people leaves it out.
-struct Safeguard {
-    /// The variable in which the lines find `program`.
-    static constexpr const char* program_variable = "CUDACHECK_SAFEGUARD";
+/// One step of a plan or a fix: actions under a title. All else about it follows from the actions.
+class Step {
+public:
+    Step(StepId step_id, std::string step_title, std::vector<Action> step_actions, std::string step_note = "");
+    // Out of line, so that only what makes or reads actions needs their type.
+    Step(const Step& other);
+    Step(Step&& other) noexcept;
+    Step& operator=(const Step& other);
+    Step& operator=(Step&& other) noexcept;
+    ~Step();
 
-    /// Keeps the old thing. If it fails, the step does not start.
-    std::vector<std::string> before;
-    /// Checks the new thing, and lets the old one go.
-    std::vector<std::string> after;
-    /// Run when the step or `after` fails. On Linux it goes on past a line that fails.
-    std::vector<std::string> put_back;
-    /// Source text for an interpreter that the lines start.
-    std::string program;
-
-    bool empty() const { return before.empty() && put_back.empty(); }
-};
-
-/// A folder that must be missing, empty, or marked as cudacheck's own install of the same thing.
-struct OwnFolder {
-    /// The file in it that holds `content`.
-    static constexpr const char* marker = ".cudacheck";
-
-    std::string path;
-    /// "CUDA 12.6.3"
-    std::string content;
-};
-
-/// One step of a plan or a fix. Running it again does no harm.
-struct Step {
+    StepId id;
     std::string title;
-    /// Whole lines, quoted and ready to paste: POSIX shell with `sudo` where it is needed, or on Windows lines
-    /// that mean the same in cmd and PowerShell.
-    std::vector<std::string> commands;
-    bool root = false;
-    /// The machine must be restarted after it.
-    bool reboot = false;
-    /// A person must do it, as `note` says.
-    bool manual = false;
-    /// Running it accepts NVIDIA's licence.
-    bool licence = false;
-    bool removes = false;
-    bool stops_desktop = false;
-    bool stops_containers = false;
-    /// It fetches from a package repository or index, beyond its `downloads`.
-    bool needs_repository = false;
+    std::vector<Action> actions;
+    std::string note;
     /// It only prepares for the next step, and runs again after that one has been put back.
     bool prepares = false;
-    std::string note;
-    std::vector<Download> downloads;
-    /// The indexes and mirrors that its commands need a login for, if the user gave one. The main one comes first.
-    std::vector<std::string> addresses;
-    /// Files that it may make or change, which `install` copies in order to undo that. A leading `~/` is the
-    /// user's home.
-    std::vector<std::string> edits;
-    /// Commands that take the rest of it back, once `edits` are as they were.
-    std::vector<std::string> undo;
-    /// A command that succeeds if what `undo` would take away is there before the step. There is then no undo.
-    std::string was_there;
-    Safeguard safeguard;
-    /// The folder that it makes. Its commands refuse one that holds anything else.
-    std::optional<OwnFolder> own_folder;
+
+    bool needs_root() const;
+    bool needs(Consent consent) const;
+    /// The machine must be restarted after it.
+    bool restarts() const;
+    /// A person must do it. Its actions are shown and never run.
+    bool is_manual() const;
+    /// It fetches from a package repository or index, beyond its `downloads`.
+    bool needs_repository() const;
+    std::vector<Download> downloads() const;
 };
+
+using Steps = std::vector<Step>;
 
 } // namespace cudacheck

@@ -4,7 +4,7 @@
 
 namespace cudacheck {
 
-/// A known message that was seen in a program's output.
+/// A known error message that was seen in a program's output.
 struct Symptom {
     /// The id of its row in the table of signatures.
     std::string signature;

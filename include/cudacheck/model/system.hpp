@@ -19,6 +19,9 @@ constexpr auto spellings(CpuArch /*tag*/) { return spelled("x86_64", "aarch64", 
 enum class Wsl { None, Version1, Version2 };
 constexpr auto spellings(Wsl /*tag*/) { return spelled("none", "wsl1", "wsl2"); }
 
+enum class PackageTool { None, Apt, Dnf, Yum, Tdnf, Zypper };
+constexpr auto spellings(PackageTool /*tag*/) { return spelled("none", "apt-get", "dnf", "yum", "tdnf", "zypper"); }
+
 /// What put a driver, toolkit or library on the machine, and so what must repair or remove it.
 enum class Origin { Unknown, NvidiaPackage, DistributionPackage, Runfile, Exe, Archive, Conda, Pip, Module, Host };
 constexpr auto spellings(Origin /*tag*/) {

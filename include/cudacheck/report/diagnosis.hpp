@@ -1,8 +1,9 @@
 #pragma once
 
 #include "cudacheck/app/doctor.hpp"
-#include "cudacheck/core/json.hpp"
+#include "cudacheck/core/json_fwd.hpp"
 #include "cudacheck/report/page.hpp"
+#include "cudacheck/shell/lines.hpp"
 
 #include <string>
 #include <vector>
@@ -26,16 +27,17 @@ std::string verdict_sentence(const std::vector<Finding>& findings);
 
 /// `diagnosis_text` is these three in turn.
 void write_overview(Page& page, const std::vector<OverviewRow>& rows);
-void write_findings(Page& page, const std::vector<Finding>& findings);
+void write_findings(Page& page, const std::vector<Finding>& findings, const System& system);
 void write_verdict(Page& page, const std::vector<Finding>& findings);
 std::string diagnosis_text(const Diagnosis& diagnosis, const Style& style);
 
-Json steps_json(const std::vector<Step>& steps);
-Json findings_json(const std::vector<Finding>& findings);
+Json steps_json(const shell::ScriptSteps& steps);
+Json findings_json(const std::vector<Finding>& findings, const System& system);
 Json requirements_json(const std::vector<RequirementResult>& results);
 Json machine_json(const Machine& machine);
 /// An object, to which a command may add members.
-Json diagnosis_json(const Diagnosis& diagnosis);
+Json diagnosis_object(const Diagnosis& diagnosis);
+std::string diagnosis_json(const Diagnosis& diagnosis);
 /// A report's object as it is printed.
 std::string json_text(const Json& report);
 

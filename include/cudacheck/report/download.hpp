@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cudacheck/app/download.hpp"
-#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/style.hpp"
 
 #include <string>
@@ -11,6 +10,6 @@ namespace cudacheck {
 /// For a folder that is complete.
 std::string download_text(const Plan& plan, const DownloadedPlan& download, const Style& style);
 /// The plan's object, with `download` added.
-Json download_json(const Plan& plan, const DownloadedPlan& download);
+std::string download_json(const Plan& plan, const DownloadedPlan& download);
 
 } // namespace cudacheck

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/core/json.hpp"
+#include "cudacheck/core/json_fwd.hpp"
 #include "cudacheck/report/style.hpp"
 #include "cudacheck/tables/finding_pages.hpp"
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cudacheck/app/fleet.hpp"
-#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/style.hpp"
 
 namespace cudacheck {
@@ -10,6 +9,6 @@ namespace cudacheck {
 std::string folded_hosts(const std::vector<std::string>& hosts);
 
 std::string fleet_text(const Fleet& fleet, const Style& style);
-Json fleet_json(const Fleet& fleet);
+std::string fleet_json(const Fleet& fleet);
 
 } // namespace cudacheck

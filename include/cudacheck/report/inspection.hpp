@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cudacheck/app/inspect.hpp"
-#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/style.hpp"
 
 #include <string>
@@ -9,6 +8,6 @@
 namespace cudacheck {
 
 std::string inspection_text(const Inspection& inspection, const Style& style);
-Json inspection_json(const Inspection& inspection);
+std::string inspection_json(const Inspection& inspection);
 
 } // namespace cudacheck

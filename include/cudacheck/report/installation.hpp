@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cudacheck/app/install.hpp"
-#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/style.hpp"
 
 #include <string>
@@ -12,6 +11,6 @@ namespace cudacheck {
 std::string installation_text(const Installation& installation, const Style& style);
 /// How it ended, where its files are, and how to undo it.
 std::string outcome_text(const Installation& installation, const InstallOutcome& outcome, const Style& style);
-Json outcome_json(const Installation& installation, const InstallOutcome& outcome);
+std::string outcome_json(const Installation& installation, const InstallOutcome& outcome);
 
 } // namespace cudacheck

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cudacheck/app/matrix.hpp"
-#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/style.hpp"
 
 #include <string>
@@ -9,6 +8,6 @@
 namespace cudacheck {
 
 std::string matrix_text(const MatrixAnswer& answer, const Style& style);
-Json matrix_json(const MatrixAnswer& answer);
+std::string matrix_json(const MatrixAnswer& answer);
 
 } // namespace cudacheck

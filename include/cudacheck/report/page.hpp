@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cudacheck/model/step.hpp"
 #include "cudacheck/report/style.hpp"
 
 #include <string>
@@ -36,8 +35,5 @@ private:
     std::string text_;
     int column_ = 0;
 };
-
-/// Ends the line with a step's title and what it needs, then gives its note and commands at `indent`.
-void write_step(Page& page, const Step& step, int indent);
 
 } // namespace cudacheck

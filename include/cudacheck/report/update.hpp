@@ -1,6 +1,5 @@
 #pragma once
 
-#include "cudacheck/core/json.hpp"
 #include "cudacheck/report/style.hpp"
 #include "cudacheck/update/update.hpp"
 
@@ -10,6 +9,6 @@ namespace cudacheck {
 
 /// For an update that did not fail.
 std::string update_text(const UpdateOutcome& outcome, const Style& style);
-Json update_json(const UpdateOutcome& outcome);
+std::string update_json(const UpdateOutcome& outcome);
 
 } // namespace cudacheck

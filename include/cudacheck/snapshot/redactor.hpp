@@ -29,7 +29,8 @@ public:
     bool reveals(std::string_view command);
 
 private:
-    /// Who wrote a text. Only in cudacheck's own is a word public until it is seen to be private.
+    /// What kind of text it is. In names and tools' messages every word is hidden unless it is known to be public; in
+    /// cudacheck's own, only the words that were hidden in the facts.
     enum class Voice { Name, Message, Sentence, Command };
     struct Token;
     /// Hidden tokens, and the unknown words in them.

@@ -7,8 +7,8 @@
 
 namespace cudacheck {
 
-/// With `<redacted>` for passwords, tokens and keys: those in URLs, those that a word such as `TOKEN=` or `Bearer`
-/// announces, and those known by their shape. Give it the whole text, since a cut can part a secret from its sign.
+/// Puts `<redacted>` in place of passwords, tokens and keys: those in URLs, those after a word such as `TOKEN=` or
+/// `Bearer`, and those of a known shape. Pass the whole text, since a cut can separate a secret from that word.
 std::string without_secrets(std::string_view text);
 
 /// The same for a machine's variables and for the messages of its tools. The paths that commands need stay.

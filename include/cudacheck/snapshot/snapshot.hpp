@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/core/date.hpp"
-#include "cudacheck/core/json.hpp"
+#include "cudacheck/core/json_fwd.hpp"
 #include "cudacheck/core/result.hpp"
 #include "cudacheck/model/machine.hpp"
 #include "cudacheck/tables/tables.hpp"

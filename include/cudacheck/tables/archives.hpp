@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/model/step.hpp"
+#include "cudacheck/model/download.hpp"
 #include "cudacheck/model/system.hpp"
 
 #include <optional>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cudacheck/model/driver.hpp"
+#include "cudacheck/model/system.hpp"
 
 #include <map>
 #include <string>
@@ -10,9 +11,6 @@
 namespace cudacheck {
 
 class JsonField;
-
-enum class PackageTool { None, Apt, Dnf, Yum, Tdnf, Zypper };
-constexpr auto spellings(PackageTool /*tag*/) { return spelled("none", "apt-get", "dnf", "yum", "tdnf", "zypper"); }
 
 /// How a family of distributions names what CUDA needs. What is empty is not known or not needed.
 struct Packaging {

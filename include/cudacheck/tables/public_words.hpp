@@ -19,7 +19,7 @@ struct PublicWordTable {
     Words names;
     /// What tools say beyond those.
     Words messages;
-    /// The folders whose children are named after people, and the children that are not.
+    /// Folders such as /home, whose entries are users' names, and the entries there that are not.
     Words homes;
     Words accounts;
     /// Whole names.

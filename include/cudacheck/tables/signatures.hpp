@@ -11,7 +11,7 @@
 
 namespace cudacheck {
 
-/// What the facts of a machine can say for or against a cause. Each holds only if it was observed.
+/// A fact about the machine that a signature's cause can depend on. Each holds only if it was observed.
 enum class Predicate {
     Linux,
     Windows,
@@ -94,7 +94,7 @@ struct Signature {
     enum class Role {
         /// A failure.
         Error,
-        /// A failure that people often run into while they look for another.
+        /// A failure that people often hit while they chase another.
         Aside,
         /// A consequence of nearly anything: it counts only if no other error explains it.
         Vague,
@@ -112,7 +112,7 @@ struct Signature {
     std::vector<Cause> causes;
     /// Findings that explain it better than its own causes, if something else shows them.
     std::vector<FindingId> yields_to;
-    /// Findings that it speaks against: an error among them that rests on versions alone becomes a warning.
+    /// Findings that the message contradicts: such an error becomes a warning if it rests on version numbers alone.
     std::vector<FindingId> refutes;
     /// What the user was evidently trying to use.
     SignatureNeeds needs;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cudacheck/core/version.hpp"
-#include "cudacheck/model/step.hpp"
+#include "cudacheck/model/download.hpp"
 
 #include <string>
 #include <string_view>

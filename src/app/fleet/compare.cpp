@@ -1,4 +1,5 @@
 #include "app/fleet/parts.hpp"
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/model/visible_devices.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
@@ -11,7 +12,7 @@ namespace {
 /// A name and a value each.
 using Traits = std::vector<Variable>;
 
-/// Without what names one machine or changes by the minute, as far as no finding rests on it.
+/// The machine without identifiers and fast-changing values, except those that a finding rests on.
 Machine steady_part(Machine machine) {
     const std::string order = machine.variable("CUDA_DEVICE_ORDER").value_or("");
     for (auto& [name, value] : machine.variables.items) {

@@ -70,7 +70,7 @@ void read_folder(const Context& context, const std::string& folder, const std::s
             continue;
         }
         if (context.host.is_file(path)) {
-            // Ansible's `fetch` makes a folder for each context.host.
+            // Ansible's `fetch` makes a folder for each host.
             read_file(context, path, prefix + name, take);
         } else if (depth > 0 && context.host.is_folder(path)) {
             read_folder(context, path, prefix + name + "/", depth - 1, take);

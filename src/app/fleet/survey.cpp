@@ -88,7 +88,7 @@ private:
         std::vector<std::size_t> verdicts;
     };
 
-    /// The one thing in which machines of a group can be judged differently.
+    /// Free memory is the only fact that can give two machines of one group different verdicts.
     std::string free_memory_outcomes(const Machine& machine) const {
         std::string outcomes;
         for (const Requirement& requirement : gate_.requirements) {
@@ -122,7 +122,8 @@ private:
         const auto* known =
             find_first(causes, [&](const auto& cause) { return is_same_cause(cause.finding, finding); });
         if (known == nullptr) {
-            known = &causes.emplace_back(Fleet::Cause{conclude(context_, machine, {finding}).findings.front()});
+            known = &causes.emplace_back(
+                Fleet::Cause{conclude(context_, machine, {finding}).findings.front(), machine.system});
         }
         return static_cast<std::size_t>(known - causes.data());
     }

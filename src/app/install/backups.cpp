@@ -26,7 +26,7 @@ std::optional<std::string> Backups::run(const std::string& command) const {
 }
 
 Result<Done> Backups::before_step(std::size_t number) {
-    const Step& step = journal_.steps[number - 1];
+    const shell::ScriptStep& step = journal_.steps[number - 1];
     first_ = journal_.backups.size();
     for (const std::string& edited : step.edits) {
         const std::string file = install_state::full_path(host_, edited);
@@ -39,7 +39,7 @@ Result<Done> Backups::before_step(std::size_t number) {
             if (Result<Done> written = disk_.write(copy, *content); !written) {
                 return written;
             }
-        } else if (!content.not_found() && !(step.root && run(copy_command(system_, file, copy, true)))) {
+        } else if (!content.not_found() && !(step.root && run(shell::root_copy_command(system_, file, copy)))) {
             return content.error();
         }
         journal_.backups.push_back(
@@ -48,13 +48,14 @@ Result<Done> Backups::before_step(std::size_t number) {
     return Done{};
 }
 
-bool Backups::note_change(FileEdit& edit) const {
+bool Backups::note_change(shell::FileEdit& edit) const {
     const Result<std::string> now = host_.read(edit.file);
     if (now.not_found()) {
         return !edit.before.empty();
     }
     if (!now) {
-        const std::string answer = edit.as_root ? run(checksum_command(system_, edit.file)).value_or("") : "";
+        const std::string answer =
+            edit.as_root ? run(shell::root_checksum_command(system_, edit.file)).value_or("") : "";
         constexpr std::size_t digits = 64;
         const std::vector<std::string_view> said = words(answer);
         const std::string_view* sum = find_first(said, [](std::string_view word) { return word.size() == digits; });

@@ -21,7 +21,7 @@ private:
     /// For a file that only root can read. Gives the output, or nothing if the command fails.
     std::optional<std::string> run(const std::string& command) const;
     /// False if the file is as it was.
-    bool note_change(FileEdit& edit) const;
+    bool note_change(shell::FileEdit& edit) const;
 
     const Host& host_;
     WritableHost& disk_;

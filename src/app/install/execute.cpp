@@ -105,11 +105,11 @@ private:
     }
 
     /// Whether the machine, as it is now, still calls for a step like this.
-    bool is_still_planned(const Step& step) const {
+    bool is_still_planned(const shell::ScriptStep& step) const {
         const Plan& plan = installation_.plan;
-        return !plan.solution.selection || any_of(plan.steps, [&](const Step& other) {
-            return other.title == step.title || (step.reboot && other.reboot);
-        });
+        return !plan.solution.selection || !step.id || step.id->kind == StepKind::Advice ||
+               any_of(plan.steps,
+                      [&](const Step& other) { return other.id == *step.id || (step.reboot && other.restarts()); });
     }
 
     void await_reboot() {
@@ -126,13 +126,14 @@ private:
         save();
     }
 
-    /// What finished steps left outside the journal: their files may be gone, and their variables are.
+    /// On resuming, redoes what the journal does not keep: downloads that were deleted, and the variables that steps
+    /// set.
     void catch_up() {
         if (std::exchange(has_caught_up_, true)) {
             return;
         }
         for (std::size_t number = 1; number <= journal_.finished; ++number) {
-            const Step& step = journal_.steps[number - 1];
+            const shell::ScriptStep& step = journal_.steps[number - 1];
             if (!installation_.only_verifies()) {
                 fetch(step, number);
             }
@@ -142,7 +143,7 @@ private:
         }
     }
 
-    void announce(const Step& step) const {
+    void announce(const shell::ScriptStep& step) const {
         print(fmt::format("\n==> {}/{} {}\n", journal_.finished + 1, journal_.steps.size(), printable(step.title)));
         for (const std::string_view line : lines(step.note)) {
             print(printable(line) + "\n");
@@ -151,7 +152,7 @@ private:
 
     void next_step() {
         const std::size_t number = journal_.finished + 1;
-        const Step& step = journal_.steps[number - 1];
+        const shell::ScriptStep& step = journal_.steps[number - 1];
         const bool was_begun = journal_.begun == number;
         if (!step.manual) {
             catch_up();
@@ -162,6 +163,9 @@ private:
             save();
             await_person(step, was_begun);
         } else {
+            if (!step.before_fetch.empty()) {
+                stop_unless_passed(disk_.run(script_of(step.before_fetch)), number);
+            }
             fetch(step, number);
             change(number, was_begun);
         }
@@ -174,11 +178,12 @@ private:
         }
     }
 
-    void await_person(const Step& step, bool was_shown) const {
+    void await_person(const shell::ScriptStep& step, bool was_shown) const {
         if (was_shown && (input_.go_on || !is_still_planned(step) || console_.confirm("Is this done?"))) {
             return;
         }
-        for (const std::string& command : step.commands) {
+        const std::string typed = join(step.typed, "\n");
+        for (const std::string_view command : lines(typed)) {
             print("  " + printable(command) + "\n");
         }
         throw InstallStop{InstallEnd::Waiting,
@@ -188,8 +193,8 @@ private:
 
     /// Runs a step for the first time or after a failure, and records how to undo it.
     void change(std::size_t number, bool was_begun) {
-        Step& step = journal_.steps[number - 1];
-        if (!was_begun && !step.was_there.empty() && succeeds_quietly(step.was_there)) {
+        shell::ScriptStep& step = journal_.steps[number - 1];
+        if (!was_begun && any_of(step.was_there, [&](const std::string& test) { return succeeds_quietly(test); })) {
             step.undo.clear();
         }
         Backups backups(host_, disk_, system(), journal_);
@@ -211,8 +216,7 @@ private:
         }
     }
 
-    /// The step's own lines then find the files in place.
-    void fetch(const Step& step, std::size_t number) const {
+    void fetch(const shell::ScriptStep& step, std::size_t number) const {
         if (!step.downloads.empty()) {
             stop_unless(fetch_files(host_, disk_, step.downloads, installation_.folder, console_.fetch),
                         fmt::format("Step {} failed", number));
@@ -228,15 +232,26 @@ private:
         }
     }
 
-    InteractiveScript script_of(std::vector<std::string> lines) {
+    InteractiveScript script_of(const shell::Lines& commands, const shell::Safeguard& guard = {}) {
         const bool has_folder = !journal_.folder.empty();
         if (host_.is_windows() && has_folder && journal_.finished > 0) {
             take_stored_variables();
         }
-        return {.lines = std::move(lines),
-                .folder = has_folder ? installation_.folder : host_.identity().working_folder,
-                .environment = environment_,
-                .on_output = [this](std::string_view text) { print(text); }};
+        InteractiveScript script{.lines = shell::guarded_for_sh(commands, guard),
+                                 .folder = has_folder ? installation_.folder : host_.identity().working_folder,
+                                 .environment = environment_,
+                                 .on_output = [this](std::string_view text) { print(text); }};
+        if (host_.is_windows()) {
+            // In a variable, the lines need no quoting and no execution policy stops them.
+            const shell::Lines lines =
+                shell::guarded_for_powershell(commands, guard, "if ($LASTEXITCODE) { exit $LASTEXITCODE }");
+            script.environment.emplace_back("CUDACHECK_STEP", "$ErrorActionPreference = 'Stop'\n" + join(lines, "\n"));
+            script.lines = {R"(powershell -NoProfile -Command "Invoke-Expression $env:CUDACHECK_STEP")"};
+        }
+        if (!guard.program.empty()) {
+            script.environment.emplace_back(shell::Safeguard::program_variable, guard.program);
+        }
+        return script;
     }
 
     bool succeeds_quietly(const std::string& command) {
@@ -249,37 +264,15 @@ private:
         return result.process.succeeded();
     }
 
-    /// Windows has no shell that could keep the safeguard.
-    InteractiveResult run_line_by_line(InteractiveScript script, const Step& step) {
-        const auto run_lines = [&](const std::vector<std::string>& lines) {
-            script.lines = lines;
-            return disk_.run(script);
-        };
-        InteractiveResult result = run_lines(step.safeguard.before);
-        if (!result.process.succeeded() || result.interrupted) {
-            return result;
-        }
-        std::vector<std::string> lines = step.commands;
-        append(lines, step.safeguard.after);
-        result = run_lines(lines);
-        if (!result.process.succeeded()) {
-            run_lines(step.safeguard.put_back);
-        }
-        return result;
-    }
-
-    InteractiveResult run(const Step& step) {
+    InteractiveResult run(const shell::ScriptStep& step) {
         for (const std::string& command : step.commands) {
             log("$ " + command + "\n");
         }
-        InteractiveScript script = script_of(demands::sh_lines(step));
+        InteractiveScript script = script_of(step.commands, step.safeguard);
         const Plan& plan = installation_.plan;
         const LoginFile logins(host_, disk_, {plan.machine, plan.options, context_.tables}, step.addresses);
         logins.add_to(script.environment);
-        if (!step.safeguard.program.empty()) {
-            script.environment.emplace_back(Safeguard::program_variable, step.safeguard.program);
-        }
-        InteractiveResult result = host_.is_windows() ? run_line_by_line(script, step) : disk_.run(script);
+        InteractiveResult result = disk_.run(script);
         for (const auto& change : result.environment) {
             std::erase_if(environment_, [&](const auto& earlier) { return earlier.first == change.first; });
             environment_.push_back(change);

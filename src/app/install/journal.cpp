@@ -1,7 +1,9 @@
 #include "cudacheck/app/journal.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/login.hpp"
 #include "cudacheck/core/path.hpp"
 
 #include <fmt/core.h>
@@ -13,32 +15,55 @@ namespace {
 
 constexpr int journal_format = 2;
 
-constexpr std::array<std::pair<const char*, bool Step::*>, 9> step_marks{
-    {{"root", &Step::root},
-     {"reboot", &Step::reboot},
-     {"manual", &Step::manual},
-     {"licence", &Step::licence},
-     {"removes", &Step::removes},
-     {"stops_desktop", &Step::stops_desktop},
-     {"stops_containers", &Step::stops_containers},
-     {"prepares", &Step::prepares},
-     {"needs_repository", &Step::needs_repository}}};
+using shell::ScriptStep;
 
-Json step_json(const Step& step) {
+constexpr std::array<std::pair<const char*, bool ScriptStep::*>, 5> step_marks{
+    {{"root", &ScriptStep::root},
+     {"reboot", &ScriptStep::reboot},
+     {"manual", &ScriptStep::manual},
+     {"prepares", &ScriptStep::prepares},
+     {"needs_repository", &ScriptStep::needs_repository}}};
+
+constexpr std::array<std::pair<const char*, Consent>, 4> consent_marks{{{"licence", Consent::Licence},
+                                                                        {"removes", Consent::Removal},
+                                                                        {"stops_desktop", Consent::StopDesktop},
+                                                                        {"stops_containers", Consent::StopContainers}}};
+
+constexpr std::array<std::pair<const char*, shell::Lines ScriptStep::*>, 7> step_lists{
+    {{"typed", &ScriptStep::typed},
+     {"before_fetch", &ScriptStep::before_fetch},
+     {"commands", &ScriptStep::commands},
+     {"addresses", &ScriptStep::addresses},
+     {"edits", &ScriptStep::edits},
+     {"undo", &ScriptStep::undo},
+     {"was_there", &ScriptStep::was_there}}};
+
+Json step_json(const ScriptStep& step) {
     JsonArray downloads;
     for (const Download& one : step.downloads) {
         downloads.emplace_back(JsonObject{
             {"url", one.url}, {"file", one.file}, {"sha256", one.sha256}, {"md5", one.md5}, {"size", one.size}});
     }
-    JsonObject object{{"title", step.title},    {"commands", step.commands}, {"note", step.note},
-                      {"downloads", downloads}, {"edits", step.edits},       {"undo", step.undo}};
-    const Safeguard& guard = step.safeguard;
-    object["addresses"] = step.addresses;
-    object["was_there"] = step.was_there;
-    object["safeguard"] = JsonObject{
-        {"before", guard.before}, {"after", guard.after}, {"put_back", guard.put_back}, {"program", guard.program}};
+    const shell::Safeguard& guard = step.safeguard;
+    Json object = JsonObject{{"title", step.title},
+                             {"note", step.note},
+                             {"downloads", downloads},
+                             {"safeguard", JsonObject{{"before", guard.before},
+                                                      {"after", guard.after},
+                                                      {"put_back", guard.put_back},
+                                                      {"program", guard.program}}}};
+    if (step.id) {
+        object["kind"] = step.id->kind;
+        object["subject"] = step.id->subject;
+    }
+    for (const auto& [name, list] : step_lists) {
+        object[name] = step.*list;
+    }
     for (const auto& [name, mark] : step_marks) {
-        object.emplace_back(name, step.*mark);
+        object[name] = step.*mark;
+    }
+    for (const auto& [name, consent] : consent_marks) {
+        object[name] = has(step.consents, consent);
     }
     return object;
 }
@@ -48,20 +73,26 @@ Download read_download(const JsonField& field) {
             field["size"].optional(&JsonField::integer)};
 }
 
-Step read_step(const JsonField& field) {
+ScriptStep read_step(const JsonField& field) {
     const JsonField guard = field["safeguard"];
-    Step step{.title = field["title"].string(),
-              .commands = field["commands"].strings(),
-              .note = field["note"].text(),
-              .downloads = field["downloads"].list(read_download),
-              .addresses = field["addresses"].strings(),
-              .edits = field["edits"].strings(),
-              .undo = field["undo"].strings(),
-              .was_there = field["was_there"].text(),
-              .safeguard = {guard["before"].strings(), guard["after"].strings(), guard["put_back"].strings(),
-                            guard["program"].text()}};
+    ScriptStep step{.title = field["title"].string(),
+                    .note = field["note"].text(),
+                    .downloads = field["downloads"].list(read_download),
+                    .safeguard = {guard["before"].strings(), guard["after"].strings(), guard["put_back"].strings(),
+                                  guard["program"].text()}};
+    if (const auto kind = from_name<StepKind>(field["kind"].text())) {
+        step.id = {*kind, field["subject"].text()};
+    }
+    for (const auto& [name, list] : step_lists) {
+        step.*list = field[name].strings();
+    }
     for (const auto& [name, mark] : step_marks) {
         step.*mark = field[name].flag();
+    }
+    for (const auto& [name, consent] : consent_marks) {
+        if (field[name].flag()) {
+            step.consents.push_back(consent);
+        }
     }
     return step;
 }
@@ -80,14 +111,14 @@ std::size_t read_number(const JsonField& field, std::size_t least, std::size_t m
     return number;
 }
 
-/// Its steps are shell text with no more marks than these, and may hold passwords.
+/// A step of format 1 is shell text with a few flags, and may hold passwords.
 void migrate_from_format_1(Journal& journal) {
     const auto holds_any = [](const std::string& command, const auto& parts) {
         return any_of(parts, [&](std::string_view part) { return contains(command, part); });
     };
     journal.lacks_safeguards = true;
     journal.request = without_logins(journal.request);
-    for (Step& step : journal.steps) {
+    for (ScriptStep& step : journal.steps) {
         for (std::string& command : step.commands) {
             for (const std::string_view word : words(command)) {
                 if (const auto login = Login::of(word.substr(std::min(word.find("http"), word.size())))) {
@@ -95,8 +126,11 @@ void migrate_from_format_1(Journal& journal) {
                 }
             }
             command = without_logins(command);
-            step.stops_containers = step.stops_containers || contains(command, "systemctl restart docker");
+            if (contains(command, "systemctl restart docker")) {
+                add_once(step.consents, Consent::StopContainers);
+            }
         }
+        step.typed = step.commands;
         for (Download& download : step.downloads) {
             download.url = without_logins(download.url);
         }
@@ -134,7 +168,7 @@ Journal read_journal(const JsonField& root) {
 
 std::string Journal::text() const {
     JsonArray step_list;
-    for (const Step& step : steps) {
+    for (const ScriptStep& step : steps) {
         step_list.push_back(step_json(step));
     }
     JsonArray backup_list;

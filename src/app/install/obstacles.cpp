@@ -1,6 +1,7 @@
 #include "app/install/state.hpp"
 #include "cudacheck/app/install.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/shell/consents.hpp"
 
 #include <fmt/core.h>
 
@@ -9,8 +10,8 @@ namespace {
 
 std::string lack_of_rights(const Host& host, const Journal& journal) {
     for (std::size_t index = journal.finished; index < journal.steps.size() && !host.identity().is_root; ++index) {
-        const Step& step = journal.steps[index];
-        if (!step.root || step.manual || step.commands.empty()) {
+        const shell::ScriptStep& step = journal.steps[index];
+        if (!step.root || step.manual || (step.commands.empty() && step.before_fetch.empty())) {
             continue;
         }
         if (host.is_windows()) {
@@ -48,7 +49,7 @@ bool is_in_desktop(const Host& host) {
 }
 
 std::string lack_of_room(const Host& host, const WritableHost& disk, const Plan& plan) {
-    for (const demands::Room& room : demands::room_to_install(plan)) {
+    for (const Room& room : room_to_install(plan)) {
         std::string folder = install_state::full_path(host, room.folder);
         while (!host.is_folder(folder) && parent_path(folder) != folder) {
             folder = parent_path(folder);
@@ -72,8 +73,8 @@ std::string install_obstacle(const Host& host, const WritableHost& disk, const I
     if (std::string stranger = strangers_environment(host, installation.plan); !stranger.empty()) {
         return stranger;
     }
-    if (demands::last_step_with(journal.steps, &Step::stops_desktop) > journal.finished && is_in_desktop(host)) {
-        return std::string(demands::stops_own_desktop);
+    if (shell::last_step_needing(Consent::StopDesktop, journal.steps) > journal.finished && is_in_desktop(host)) {
+        return std::string(shell::stops_own_desktop);
     }
     // An install that goes on has used some of the room already.
     return input.skip_checks || installation.resumed ? "" : lack_of_room(host, disk, installation.plan);

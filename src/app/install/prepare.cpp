@@ -49,7 +49,7 @@ std::string request_text(const PlanInput& input, const Plan& plan) {
     return printable(join(parts, " "));
 }
 
-/// What no install changes. One home folder may serve many machines.
+/// Identifies the machine by facts that no install changes, since one home folder may serve many machines.
 std::string machine_text(const Host& host, const System& system) {
     return printable(fmt::format("{} {} {} {}", host.identity().host_name, system.id,
                                  system.version ? system.version->str() : "", name_of(host.identity().arch)));
@@ -105,9 +105,11 @@ void plan_for_folder(const Context& context, PlanInput input, Installation& inst
     }
 }
 
-/// A removal that nothing would put back is worth going on to only if the machine is half changed already.
+/// Format 1 cannot roll a removal back, so a journal that has not reached its first removal is planned afresh.
 bool leads_to_unguarded_removal(const Journal& journal) {
-    const Step* first = find_first(journal.steps, [](const Step& step) { return step.removes && !step.manual; });
+    const shell::ScriptStep* first = find_first(journal.steps, [](const shell::ScriptStep& step) {
+        return has(step.consents, Consent::Removal) && !step.manual;
+    });
     return journal.lacks_safeguards && first != nullptr && first >= journal.steps.data() + journal.begun;
 }
 
@@ -166,11 +168,12 @@ Installation prepare_install(const Context& context, const InstallInput& input) 
                             .started = host.today()};
     if (const auto& selection = plan.solution.selection) {
         const Step last =
-            closing_verification(*selection, {plan.machine, plan.options, context.tables}, host.identity().executable);
+            verification_step(*selection, {plan.machine, plan.options, context.tables}, host.identity().executable);
         if (!plan.steps.empty()) {
             plan.steps.back() = last;
         }
-        installation.journal.steps = plan.steps.empty() ? Steps{last} : plan.steps;
+        installation.journal.steps =
+            shell::script_steps(plan.steps.empty() ? Steps{last} : plan.steps, plan.machine.system);
     }
     if (!input.restart) {
         take_up_journal(host, installation);

@@ -10,10 +10,10 @@ Undo undo_of(const Journal& journal, const System& system) {
     for (std::size_t number = journal.steps.size(); number > 0; --number) {
         for (auto backup = journal.backups.rbegin(); backup != journal.backups.rend(); ++backup) {
             if (backup->step == number && !backup->edit.after.empty()) {
-                undo.commands.push_back(undo_command(system, backup->edit));
+                undo.commands.push_back(shell::undo_command(system, backup->edit));
             }
         }
-        const Step& step = journal.steps[number - 1];
+        const shell::ScriptStep& step = journal.steps[number - 1];
         if (number > journal.begun || step.manual || step.commands.empty()) {
             continue;
         }

@@ -92,7 +92,7 @@ Finding only_found(const Machine& machine, const Stage& stage) {
             .undecided = true};
 }
 
-/// A stage that ran says more about its own subject than any probe. It does not stand in for a probe that hung.
+/// A stage that ran overrides the probes on its own subject, but does not make up for a probe that hung.
 bool is_settled(const Finding& finding, const std::vector<Stage>& stages) {
     const auto compiled = [](const Stage& stage) {
         return stage.kind == Kind::Toolkit && stage.outcome == Stage::Outcome::Partial;

@@ -99,7 +99,7 @@ Command cudnn_command(const Site& site, const Cudnn& cudnn) {
     }
     Command command = task_command(host, site.options, task);
     if (!cudnn.loadable.is(true)) {
-        // Whoever uses this one must lead the loader to its parts too.
+        // This cuDNN is off the loader's path, so its folder is added for the libraries that it loads in turn.
         const char* variable = library_path_variable(host.identity().family);
         const std::string rest = host.variable(variable).value_or("");
         command.environment.emplace_back(variable, rest.empty() ? cudnn.path

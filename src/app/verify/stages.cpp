@@ -11,8 +11,8 @@ namespace {
 constexpr double slow_seconds = 180;
 constexpr std::size_t longest_detail = 300;
 
-/// A traceback ends with its error, and a compiler starts with its first.
-std::string telling_line(std::string_view output) {
+/// The line to quote: the last of a Python traceback, and the first error of a compiler.
+std::string line_to_quote(std::string_view output) {
     std::vector<std::string_view> all = lines(output);
     std::erase_if(all, [](std::string_view line) { return trim(line).empty(); });
     const auto is_error = [](std::string_view line) { return icontains(line, "error") || icontains(line, "fatal"); };
@@ -53,7 +53,7 @@ Stage not_run(Stage::Kind kind, const std::string& what) {
 
 Stage failed_by(Stage::Kind kind, const std::string& what, const ProcessResult& result) {
     const std::string output = result.out + (result.out.empty() || result.out.ends_with('\n') ? "" : "\n") + result.err;
-    const std::string line = result.ending == ProcessResult::Ending::Exited ? telling_line(output) : "";
+    const std::string line = result.ending == ProcessResult::Ending::Exited ? line_to_quote(output) : "";
     std::string detail = fmt::format("{} failed: {}", what, line);
     if (line.empty()) {
         detail = fmt::format("{} {}", what, result.succeeded() ? "ended without a result" : result.problem());

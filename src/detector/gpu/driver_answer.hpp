@@ -8,7 +8,7 @@
 
 namespace cudacheck {
 
-/// What one way of asking the driver brought, also when it broke off.
+/// The result of one query to the driver, which may be partial.
 struct DriverAnswer {
     DriverCall call;
     /// The library that was loaded.

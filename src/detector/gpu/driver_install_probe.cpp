@@ -55,7 +55,7 @@ std::vector<SystemPackage> rpm_packages(const ProbeInput& input) {
          input.options.timeout_seconds});
     for (const std::string_view line : lines(result.out)) {
         if (const std::string_view name = before(line, " "); is_driver_package(name)) {
-            // NVIDIA's own packages have often named no vendor; a distribution's always do.
+            // NVIDIA's own rpm packages often have no vendor field; a distribution's always have one.
             const std::string_view vendor = after(line, " ").value_or("");
             packages.push_back({std::string(name), icontains(vendor, "NVIDIA") || vendor == "(none)"});
         }

@@ -36,7 +36,7 @@ Observation probe_apt_sources(const ProbeInput& input);
 Observation probe_gpu_list(const ProbeInput& input);
 /// Which CUDA driver library programs get, and whether `cuInit` succeeds.
 Observation probe_cuda_driver(const ProbeInput& input);
-/// Looks at nothing itself: it settles what follows from the probes above together.
+/// Reads nothing: it draws the conclusions that need the results of several probes.
 Observation settle_gpus(const ProbeInput& input);
 
 } // namespace cudacheck

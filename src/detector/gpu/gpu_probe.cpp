@@ -73,7 +73,7 @@ Fact<DriverLibrary> describe_library(const Host& host, const DriverAnswer& answe
     }
     DriverLibrary library{answer.library};
     const std::string folder = parent_path(host.resolve(library.path).value_or(library.path));
-    // Stubs from before CUDA 11.1 have no code of their own to fail with.
+    // Stubs from before CUDA 11.1 have no error code that identifies them, so they are known by their folder.
     if (answer.call.code == cuda_code::stub_library || (file_name(folder) == "stubs" && answer.gpus.empty())) {
         library.kind = DriverLibrary::Kind::Stub;
     } else if (contains(folder + "/", "compat/")) {
@@ -105,7 +105,8 @@ void adopt_cuda_devices(const std::vector<Gpu>& devices, Machine& machine) {
     }
 }
 
-/// Only sees which tools are there. A call that is held back has a code only where its failure is certain.
+/// Only checks which tools exist, without calling the driver. A skipped call gets an error code only if it would
+/// certainly fail.
 Observation hold_calls_back(const ProbeInput& input) {
     const DriverCall held{Outcome::NotTried,
                           programs_can_load_module(input.host) ? std::nullopt

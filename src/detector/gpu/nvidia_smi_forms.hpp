@@ -9,7 +9,7 @@ namespace cudacheck::smi {
 
 using Lines = std::vector<std::string_view>;
 
-/// A report in the making.
+/// The report while it is being parsed.
 class Reading {
 public:
     SmiReport report;

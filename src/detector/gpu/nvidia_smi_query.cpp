@@ -13,16 +13,16 @@ namespace {
 
 using Outcome = DriverCall::Outcome;
 
-/// Several questions to one nvidia-smi, under one deadline.
-class Interview {
+/// Several runs of one nvidia-smi, under one deadline.
+class SmiSession {
 public:
-    Interview(const ProbeInput& input, std::string program) : input_(input), program_(std::move(program)) {}
+    SmiSession(const ProbeInput& input, std::string program) : input_(input), program_(std::move(program)) {}
 
     const SmiReport& report() const { return report_; }
-    /// The driver has failed or hangs: another question would fare no better.
+    /// The driver has failed or hangs, so another run would fail too.
     bool is_over() const { return report_.failure || last_.ending == ProcessResult::Ending::TimedOut; }
 
-    /// `header` goes before an answer that may have left its own out.
+    /// `header` is put before the output, which may lack its own CSV header.
     void ask(std::vector<std::string> arguments, const std::string& header = "") {
         if (is_over()) {
             return;
@@ -100,7 +100,7 @@ DriverAnswer ask_nvidia_smi(const ProbeInput& input) {
     if (!program) {
         return {{Outcome::NoLibrary, std::nullopt, no_nvidia_smi}};
     }
-    Interview smi(input, *program);
+    SmiSession smi(input, *program);
     const auto lacks = [&](auto missing) { return smi.report().gpus.empty() || any_of(smi.report().gpus, missing); };
     smi.query({"index", "name", "uuid", "pci.bus_id", "pci.device_id", "driver_version", "compute_cap", "memory.total",
                "memory.free", "compute_mode", "display_active", "mig.mode.current"});

@@ -94,7 +94,7 @@ void apply_visible_devices(Machine& machine) {
     }
 }
 
-/// A tool that crashed or babbled is a line of the report even when another one answered.
+/// A tool that crashed or printed nonsense is reported even when another tool answered.
 void note_broken_calls(Machine& machine) {
     const auto note = [&](const std::string& name, const DriverCall& call) {
         if (call.outcome == Outcome::Crashed || (call.outcome == Outcome::Failed && !call.code)) {

@@ -38,7 +38,7 @@ public:
     BinaryFiles& operator=(const BinaryFiles&) = delete;
 
     const Host& host() const { return host_; }
-    /// Once this holds, reads fail, and whatever was worked out since it last did not hold must be dropped.
+    /// Once this is true, reads fail. Results computed since it was last false are incomplete and must be dropped.
     bool out_of_time() const;
 
     const BinaryFile& get(const std::string& path);

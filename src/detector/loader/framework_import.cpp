@@ -59,7 +59,8 @@ private:
         return paths;
     }
 
-    /// With plugins for two CUDA versions side by side, those of the one that the framework is known by.
+    /// Where plugins for two CUDA versions are installed, only the files of the one that the framework is reported
+    /// with.
     std::vector<std::string> own_files(const std::string& pattern) const {
         if (framework_.cuda && contains(pattern, "cuda*")) {
             const std::string exact = replace_all(pattern, "cuda*", fmt::format("cuda{}", framework_.cuda->major()));

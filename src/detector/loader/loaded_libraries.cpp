@@ -51,7 +51,7 @@ public:
         return library;
     }
 
-    /// What the file that made a request will not get from the file that meets it.
+    /// The symbols and symbol versions that the requesting file needs and the library that was found lacks.
     std::vector<std::string> lacks(const Lookup& request) {
         const BinaryFile& needer = site_.files.get(request.needed_by);
         const BinaryFile& winner = site_.files.get(request.location.path);
@@ -92,7 +92,7 @@ private:
         return imports_[&file];
     }
 
-    /// For a file that was found, only the environment's own copy counts as its rival.
+    /// For a library that was found, only the environment's own copy is worth reporting as the one that lost.
     std::string other_copy(const Lookup& request) const {
         const std::string& path = request.location.path;
         if (site_.table.by_file(request.name)->role == NvidiaLibrary::Role::Driver || site_.places.is_in_site(path)) {

@@ -115,7 +115,7 @@ std::vector<Gpu> other_gpus(const Scan& scan, const Tables& tables) {
     if (auto gpus = bus_gpus(scan, tables); !gpus.empty()) {
         return gpus;
     }
-    // Of several that people mention, nothing tells which one is theirs.
+    // If the text mentions several GPUs, it is not known which one the user has.
     auto gpus = named_gpus(scan, Clue::Kind::GpuMention, table);
     const bool one_kind = all_of(gpus, [&](const Gpu& gpu) { return gpu.capability == gpus.front().capability; });
     gpus.resize(one_kind ? std::min<std::size_t>(gpus.size(), 1) : 0);

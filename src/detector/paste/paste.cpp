@@ -10,7 +10,7 @@
 namespace cudacheck {
 
 Machine paste::read_machine(const Scan& scan, const Tables& tables) {
-    Machine machine{.source = Machine::Source::Paste};
+    Machine machine(Machine::Source::Paste);
     read_system(scan, machine);
     read_kernel_facts(scan, tables, machine);
     read_driver(scan, machine);

@@ -48,8 +48,8 @@ struct Scan {
     bool shows(Clue::Kind kind) const { return !of(kind).empty(); }
     /// The first version of this kind whose major number is within these bounds.
     std::optional<Version> version(Clue::Kind kind, int lowest, int highest) const;
-    /// What `read` makes of the mentions that are no wish, if it is the same for all that it understands.
-    /// Of several versions that people mention, nothing tells which one is theirs.
+    /// The value that `read` gives for the mentions, if they all agree. Mentions of a wanted version are left out. With
+    /// several different values it is not known which one the user has.
     std::optional<Version> sole(Clue::Kind kind, std::optional<Version> (*read)(const Mention&)) const;
 };
 

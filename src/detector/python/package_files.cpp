@@ -73,7 +73,7 @@ bool ends_early(const Host& host, const std::string& path, const RecordedFile& f
     }
     const ByteSource& bytes = **opened;
     if (path.ends_with(".py")) {
-        // An edit leaves most of a module, and its last line whole.
+        // A module that someone edited keeps most of its size and ends with a whole line; a truncated one does not.
         return file.size && (bytes.size() == 0 || (static_cast<std::int64_t>(bytes.size()) < *file.size * 3 / 4 &&
                                                    bytes.read(bytes.size() - 1, 1) != "\n"));
     }

@@ -98,7 +98,7 @@ private:
     /// Gives the first Pythons on `PATH`, and takes the environment that leads there: of several that are active, it
     /// was activated last.
     Paths walk_path() {
-        // The second serves when the first is a stand-in that starts no Python.
+        // The second is the fallback for when the first is a shim that starts no Python.
         constexpr std::size_t most = 2;
         const auto names = host_.is_windows() ? spelled("python.exe", "python.bat") : spelled("python3", "python");
         Paths found;

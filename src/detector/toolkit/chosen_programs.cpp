@@ -24,14 +24,14 @@ bool may_run_nvcc(const Host& host, const Toolkit& toolkit, const std::optional<
     if (toolkit.nvcc.empty()) {
         return false;
     }
-    // Anyone's link named nvcc can lead to any of the system's programs.
+    // Any user can make a link named nvcc to some other system program, so the target's name is checked too.
     const bool is_nvcc = lowercase(file_name(toolkit.nvcc)).starts_with("nvcc");
     return toolkit.active || (is_nvcc && may_run(host, toolkit.nvcc, chosen_part(python, toolkit.nvcc))) ||
            has(named_nvccs(host), toolkit.nvcc);
 }
 
 bool may_load_cudnn(const Host& host, const std::string& library, const std::optional<PythonEnvironment>& python) {
-    // What the loader finds by itself, every program of this user loads.
+    // A library on the loader's search path is safe to load: this user's programs load it anyway.
     std::vector<std::string> folders = searched_library_folders(host, "libcudnn.");
     std::vector<std::string_view> variables(cudnn_root_variables.begin(), cudnn_root_variables.end());
     variables.insert(variables.end(), toolkit_root_variables.begin(), toolkit_root_variables.end());

@@ -20,7 +20,7 @@ CudnnPlace place_at(const Host& host, const std::string& root) {
             environment_origin(host, root)};
 }
 
-/// Those that know both halves of an installation come before the loose library folders.
+/// Places with both headers and libraries come before folders of libraries alone.
 std::vector<CudnnPlace> places(const ProbeInput& input, const std::vector<std::string>& searched) {
     const Host& host = input.host;
     const auto python = locate_python_on_disk(input);
@@ -67,7 +67,8 @@ void read_owner(const ProbeInput& input, Cudnn& cudnn) {
     }
 }
 
-/// The header goes with the library of its major, else with the newest, which it then contradicts.
+/// The header is paired with the library of its major version, else with the newest, and is then reported as a
+/// mismatch.
 void attach_header(const Cudnn& header, std::vector<Cudnn>& libraries) {
     if (libraries.empty()) {
         libraries.push_back(header);

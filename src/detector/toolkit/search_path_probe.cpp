@@ -42,7 +42,8 @@ std::vector<std::string> near_names(const Host& host, const std::string& folder,
             other_releases.push_back(sibling);
         }
     }
-    // Among other releases the plain `cuda` link is the machine's choice. Without it, only a sole one is likely.
+    // For a missing release, the plain `cuda` link is the likely meaning. Without that link, only a sole other release
+    // is.
     if (has(other_releases, "cuda") || other_releases.size() == 1) {
         alike.push_back(other_releases.front());
     }

@@ -18,9 +18,9 @@ namespace {
 constexpr std::size_t longest_answer = std::size_t{64} << 10U;
 
 /// Runs each nvcc that may be run, until one uses up the probe's time.
-class NvccQuestioner {
+class NvccRunner {
 public:
-    NvccQuestioner(const ProbeInput& input, const std::optional<PythonEnvironment>& python)
+    NvccRunner(const ProbeInput& input, const std::optional<PythonEnvironment>& python)
         : input_(input), python_(python) {}
 
     void ask(Toolkit& toolkit) {
@@ -156,9 +156,9 @@ Observation probe_toolkits(const ProbeInput& input) {
     const auto python = locate_python_on_disk(input);
     std::vector<Toolkit> toolkits = find_toolkits(host, python);
     const auto searched = toolkits.empty() ? std::vector<std::string>() : searched_library_folders(host, "libcudart.");
-    NvccQuestioner questioner(input, python);
+    NvccRunner runner(input, python);
     for (Toolkit& toolkit : toolkits) {
-        questioner.ask(toolkit);
+        runner.ask(toolkit);
         read_files(host, toolkit);
         if (!toolkit.library_folder.empty()) {
             toolkit.loadable = has(searched, toolkit.library_folder);

@@ -6,7 +6,7 @@
 namespace cudacheck::child {
 namespace {
 
-/// The loader knows nothing of `CUDACHECK_SYSROOT`, and must not reach the driver outside it.
+/// `dlopen` ignores `CUDACHECK_SYSROOT`, so the path is resolved here, to keep tests away from the real driver.
 Result<SharedLibrary> load_below(const std::string& root, const Host& host, const std::string& name) {
     std::vector<std::string> folders = host.search_path("LD_LIBRARY_PATH");
     append(folders,

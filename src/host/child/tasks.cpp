@@ -34,7 +34,7 @@ void print(const std::string& text) {
 }
 
 /// It has no line end, which Windows would translate.
-std::string last_words() { return std::string(line_mark).append(last_key); }
+std::string end_marker() { return std::string(line_mark).append(last_key); }
 
 } // namespace
 
@@ -58,7 +58,7 @@ Command child_command(const std::string& executable, const std::vector<std::stri
     command.arguments = {executable, std::string(hidden_argument)};
     command.arguments.insert(command.arguments.end(), task.begin(), task.end());
     command.timeout_seconds = timeout_seconds;
-    command.last_words = last_words();
+    command.end_marker = end_marker();
     return command;
 }
 
@@ -79,7 +79,7 @@ std::optional<int> run_child_task(const std::vector<std::string>& arguments) {
     for (const Task& task : tasks) {
         if (task.name == arguments[1]) {
             task.run({arguments.begin() + 2, arguments.end()});
-            print(last_words());
+            print(end_marker());
             return 0;
         }
     }

@@ -45,7 +45,7 @@ pid_t spawn(const Command& command, const ChildPipes& pipes) {
     ::dup2(pipes.input.reader.get(), STDIN_FILENO);
     ::dup2(pipes.out.writer.get(), STDOUT_FILENO);
     ::dup2(pipes.err.writer.get(), STDERR_FILENO);
-    // Stuck as it starts, it would hold other children's lifelines open.
+    // A child that hangs in exec must not keep the other children's lifeline pipes open.
     posix::close_all_but(pipes.failure.writer.get(), STDERR_FILENO + 1);
     ::execve(argument_pointers[0], argument_pointers.data(), environment_pointers.data());
     const char reason = static_cast<char>(errno);
@@ -100,7 +100,7 @@ ProcessResult collect(pid_t child, const Command& command, std::array<pollfd, 2>
             result.ending = ProcessEnding::TooMuchOutput;
             return result;
         }
-        if ((exited && !heard) || (!command.last_words.empty() && result.out.ends_with(command.last_words))) {
+        if ((exited && !heard) || (!command.end_marker.empty() && result.out.ends_with(command.end_marker))) {
             return result;
         }
         exited = exited || has_exited(child, result);

@@ -34,7 +34,7 @@ ProcessResult collect(HANDLE process, const Command& command, const Pipe& out, c
             result.ending = Ending::TooMuchOutput;
             return result;
         }
-        if ((exited && !heard) || (!command.last_words.empty() && result.out.ends_with(command.last_words))) {
+        if ((exited && !heard) || (!command.end_marker.empty() && result.out.ends_with(command.end_marker))) {
             return result;
         }
         exited = exited || has_exited(process, heard ? 0 : pause_ms, result);

@@ -1,6 +1,6 @@
 #include "matrix/checks/labels.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 namespace cudacheck::checks {
 

@@ -84,8 +84,11 @@ std::vector<std::string> newer_than_tables(const Machine& machine, const Tables&
         }
     }
     for (const InstalledFramework& installed : machine.frameworks) {
-        if (installed.version && installed.backend == Backend::Cuda &&
-            installed.version->series() > framework_table(tables, installed.framework).builds.back().version.series()) {
+        if (!installed.version || installed.backend != Backend::Cuda) {
+            continue;
+        }
+        const auto& builds = framework_table(tables, installed.framework).builds;
+        if (!builds.empty() && installed.version->series() > builds.back().version.series()) {
             newer.push_back(fmt::format("{} {}", installed.framework.title(), installed.version->str()));
         }
     }

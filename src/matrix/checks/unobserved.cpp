@@ -173,8 +173,14 @@ void check_python_was_read(const Situation& situation, Findings& findings) {
             return finding.area == Area::Framework && finding.severity == Severity::Error &&
                    finding.framework.value_or(installed.framework) == installed.framework;
         });
-        if (installed.backend == Backend::Unknown && has_nvidia_gpu(machine) && !is_told &&
-            framework_severity(situation, installed) == Severity::Error) {
+        if (!installed.framework.is_known() && !is_told) {
+            findings.push_back(undecided(Area::Framework,
+                                         fmt::format("{} is not known to this cudacheck", label(installed)),
+                                         "It has no row in the tables, so only its own files were judged",
+                                         "Use the cudacheck that took the snapshot, or a newer one"));
+            findings.back().framework = installed.framework;
+        } else if (installed.backend == Backend::Unknown && has_nvidia_gpu(machine) && !is_told &&
+                   framework_severity(situation, installed) == Severity::Error) {
             findings.push_back(undecided(
                 Area::Framework, fmt::format("whether {} is built for CUDA is not known", label(installed)),
                 "Neither its files nor the tables say",

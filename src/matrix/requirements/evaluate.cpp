@@ -144,14 +144,14 @@ Reading read_device(const Requirement& requirement, const Device& device) {
         return unknown(fmt::format("the {}memory of the {}", is_free ? "free " : "", label));
     }
     const Requirement::Amount wanted = requirement.amount.value_or(Requirement::Amount{.value = 1});
-    // Whole gigabytes are read as on a card's box.
+    // A requirement in whole gigabytes is compared with the size that the card is sold with.
     const bool is_as_sold = !is_free && wanted.value % mib_per_gib == 0 && wanted.value >= *mib &&
                             wanted.value <= sold_size(*mib, device.gpu->mig_mode.is(true));
     return verdict(amount_holds(wanted, is_as_sold ? wanted.value : *mib),
                    fmt::format("{} MiB on the {}", *mib, label));
 }
 
-/// The first GPU that fails speaks for all, else the first that is not known.
+/// The result is that of the first GPU that fails, else of the first that is undecided.
 Reading read_each(const Requirement& requirement, const Inventory<Device>& devices) {
     std::optional<Reading> worst;
     for (const Device& device : devices) {

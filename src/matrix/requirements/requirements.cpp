@@ -31,7 +31,7 @@ bool bears_on(const Finding& finding, const Requirement& requirement, const Mach
     if (is_one_of({ProbeFailed, UnknownError}) && finding.area == Area::System) {
         return true;
     }
-    // A target's GPUs and driver are named, so nobody asked them.
+    // A target's GPUs and driver come from flags, so it is no fault that they were not probed.
     if (finding.id == ProbeFailed && finding.area <= Area::Driver && use.for_target) {
         return false;
     }
@@ -104,6 +104,22 @@ std::optional<Request> request_for(const Requirement& requirement) {
     }
 }
 
+bool meets(const Selection& selection, const Requirement& requirement, const Situation& situation) {
+    switch (requirement.subject) {
+    case Subject::Nvcc:
+        return selection.toolkit && requirement.versions.allows(selection.toolkit->version);
+    case Subject::Cudnn:
+        return selection.cudnn && requirement.versions.allows(selection.cudnn->version);
+    case Subject::Framework:
+        // The request holds its constraint.
+        return true;
+    default:
+        return evaluate(requirement, with_driver(situation.machine, selection.driver, situation.tables),
+                        situation.tables, {})
+                   .outcome == Outcome::Met;
+    }
+}
+
 /// An installation, if it would really meet the requirement.
 Remedy remedy_for(const Requirement& requirement, const Situation& situation, const MachineUse& use) {
     if (requirement.subject == Subject::Cudnn && use.pip_cudnn) {
@@ -111,9 +127,7 @@ Remedy remedy_for(const Requirement& requirement, const Situation& situation, co
     }
     if (const auto request = request_for(requirement)) {
         const auto selection = solve(situation.machine, *request, situation.tables, situation.today).selection;
-        if (selection &&
-            evaluate(requirement, apply(situation.machine, *selection, situation.tables), situation.tables, {})
-                    .outcome == Outcome::Met) {
+        if (selection && meets(*selection, requirement, situation)) {
             return remedy::Replan{*request};
         }
     }

@@ -64,7 +64,7 @@ const Cudnn* cudnn_lacking_zlibwapi(const Machine& machine, const Tables& tables
     if (!machine.windows.zlibwapi.is_absent()) {
         return nullptr;
     }
-    // Wheels and conda see to it themselves.
+    // A cuDNN from a wheel or from conda brings its own zlib.
     return find_first(machine.cudnns, [&](const Cudnn& cudnn) {
         return cudnn.library_version && needs_zlibwapi(*cudnn.library_version, tables) && !cudnn.has_zlibwapi &&
                cudnn.origin != Origin::Pip && cudnn.origin != Origin::Conda;

@@ -65,7 +65,7 @@ public:
         }
     }
 
-    /// Another Python is another machine, not another request, so it is offered in words.
+    /// A `Request` cannot name another Python, so that alternative is offered as a sentence.
     void python() {
         constexpr int furthest = 8;
         if (request_.needs.frameworks.empty() || !machine_.python_version()) {

@@ -72,7 +72,7 @@ std::optional<Candidate> working_installation(const Framework& framework, const 
                    return replan != nullptr && replan->request.needs.find(framework) != nullptr;
                });
     };
-    // A message can condemn a build of which too little is known for the checks to do so.
+    // A pasted error can rule out a build of which the checks know too little.
     const auto was_seen_to_fail = [&](const Finding& finding) {
         constexpr std::array faults_of_build{FindingId::FrameworkCpuBuild, FindingId::FrameworkLacksGpuArch,
                                              FindingId::BinaryLacksGpuArch, FindingId::FrameworkPackageMismatch};

@@ -244,8 +244,12 @@ std::vector<DriverOption> driver_options(const Machine& machine, const Request& 
     return options;
 }
 
+} // namespace cudacheck::solver
+
+namespace cudacheck {
+
 Machine with_driver(Machine machine, const DriverChoice& choice, const Tables& tables) {
-    if (choice.action == Action::Keep) {
+    if (choice.action == DriverChoice::Action::Keep) {
         return choice.repairs.empty() ? machine : with_working_driver(std::move(machine));
     }
     machine = with_working_driver(std::move(machine));
@@ -256,8 +260,8 @@ Machine with_driver(Machine machine, const DriverChoice& choice, const Tables& t
     machine.driver.cuda = {};
     machine.driver.installed_libraries = {};
     machine.driver.library = {};
-    machine.driver.flavour = choice.flavour ? Fact(*choice.flavour) : Fact<ModuleFlavour>();
+    machine.driver.flavour = choice.flavour && !windows ? Fact(*choice.flavour) : Fact<ModuleFlavour>();
     return machine;
 }
 
-} // namespace cudacheck::solver
+} // namespace cudacheck

@@ -31,8 +31,8 @@ Obstacle clash_with_picks(const Candidate& candidate, const std::vector<Candidat
     return std::nullopt;
 }
 
-/// Why the torch that an extension needs cannot be had. That the chosen torch is another would be no reason, since it
-/// was chosen to suit the extension.
+/// Why no torch that the extension needs can be installed. The chosen torch is not the reason, since it is chosen after
+/// the extension.
 Obstacle torch_out_of_reach(const Candidate& extension, std::vector<Candidate> picks, const Problem& problem) {
     const Candidate* chosen = find_pytorch(picks);
     if (!extension->framework.extends_pytorch() || chosen == nullptr || extension->torch.allows((*chosen)->version)) {
@@ -255,7 +255,7 @@ Refusal reasons_against(const FrameworkSpec& spec, const Problem& problem) {
     for (const Candidate& candidate : domain) {
         const Obstacle obstacle = obstacle_of(candidate, problem);
         const auto kind = obstacle ? std::optional(obstacle->kind) : std::nullopt;
-        // An older release that misses the GPU as well as a newer one, or the Python too, is no way out.
+        // An older release is not mentioned if it also lacks code for the GPU, or does not support this Python.
         const bool misses_gpu = hardware_obstacle(*candidate.build, problem).has_value();
         const bool is_no_way_out =
             misses_gpu && (gpu_was_named || platform_obstacle(*candidate.build, problem.machine));

@@ -21,11 +21,12 @@ Problem::Problem(const Machine& original, const Request& asked, const DriverChoi
     }
     if (request.method == Method::Docker) {
         // An image starts empty, and has only the driver from its host.
-        machine = {.source = machine.source,
-                   .system = machine.system,
-                   .gpus = machine.gpus,
-                   .driver = machine.driver,
-                   .python = machine.python};
+        Machine image(machine.source);
+        image.system = machine.system;
+        image.gpus = machine.gpus;
+        image.driver = machine.driver;
+        image.python = machine.python;
+        machine = std::move(image);
         machine.system.glibc = {};
     }
     const bool some_visible = any_of(machine.gpus, [](const Gpu& gpu) { return gpu.visible; });

@@ -95,7 +95,6 @@ std::string in_words(const Constraint& constraint);
 /// In the order of trying. With none, `reasons` gets why.
 std::vector<DriverOption> driver_options(const Machine& machine, const Request& request, const Tables& tables,
                                          std::vector<std::string>& reasons);
-Machine with_driver(Machine machine, const DriverChoice& choice, const Tables& tables);
 
 /// Solves for one driver. The selection's own `driver` is left to the caller.
 DriverSolution solve_with(const Problem& problem);

@@ -25,39 +25,39 @@ std::vector<FrameworkSpec> specs_of(const Needs& needs, const Tables& tables) {
 /// Its set-up script stops without a toolkit, before it looks for a prebuilt wheel.
 bool runs_nvcc_on_install(const Candidate& pick) { return pick->compiled_on_install && !pick.installed; }
 
-SystemDemand demand_of(const Picks& picks, const Problem& problem) {
+SystemNeeds system_needs_of(const Picks& picks, const Problem& problem) {
     const Request& request = problem.request;
     const bool nothing_else = request.needs.frameworks.empty() && !request.driver_only;
-    SystemDemand demand{.nvcc = request.needs.toolkit || request.needs.cudnn || nothing_else,
-                        .cudnn = request.needs.cudnn};
+    SystemNeeds needed{.nvcc = request.needs.toolkit || request.needs.cudnn || nothing_else,
+                       .cudnn = request.needs.cudnn};
     // An image is built on a toolkit's base whatever it holds.
-    demand.toolkit = request.method == Method::Docker && !request.driver_only;
+    needed.toolkit = request.method == Method::Docker && !request.driver_only;
     const Candidate* torch = find_pytorch(picks);
     for (const Candidate& pick : picks) {
         if (runs_nvcc_on_install(pick)) {
-            demand.nvcc = true;
-            demand.cuda = demand.cuda.with(pick->cuda_accepted);
+            needed.nvcc = true;
+            needed.cuda = needed.cuda.with(pick->cuda_accepted);
         }
         if (pick->libraries == Libraries::Pytorch || !pick.cuda()) {
             continue;
         }
-        demand.cuda = demand.cuda.with(Constraint::exactly(pick->cuda.prefix(1)));
-        if (demand.preferred_by.empty() || &pick == torch) {
-            demand.preferred_cuda = pick->cuda.size() > 1 ? std::optional(pick->cuda.series()) : std::nullopt;
-            demand.preferred_by = pick.name();
+        needed.cuda = needed.cuda.with(Constraint::exactly(pick->cuda.prefix(1)));
+        if (needed.preferred_by.empty() || &pick == torch) {
+            needed.preferred_cuda = pick->cuda.size() > 1 ? std::optional(pick->cuda.series()) : std::nullopt;
+            needed.preferred_by = pick.name();
         }
         if (pick->libraries == Libraries::System && !pick.installed) {
-            demand.toolkit = true;
-            demand.cuda = demand.cuda.with(pick->cuda_accepted);
-            demand.cudnn = demand.cudnn || !pick->cudnn_accepted.empty();
-            demand.cudnn_accepted = demand.cudnn_accepted.with(pick->cudnn_accepted);
+            needed.toolkit = true;
+            needed.cuda = needed.cuda.with(pick->cuda_accepted);
+            needed.cudnn = needed.cudnn || !pick->cudnn_accepted.empty();
+            needed.cudnn_accepted = needed.cudnn_accepted.with(pick->cudnn_accepted);
         } else if (pick->cudnn) {
-            demand.cudnn_accepted = demand.cudnn_accepted.with(Constraint::exactly(pick->cudnn->prefix(1)))
+            needed.cudnn_accepted = needed.cudnn_accepted.with(Constraint::exactly(pick->cudnn->prefix(1)))
                                         .with(Constraint::at_least(pick->cudnn->series()));
         }
     }
-    demand.toolkit = demand.toolkit || demand.nvcc;
-    return demand;
+    needed.toolkit = needed.toolkit || needed.nvcc;
+    return needed;
 }
 
 /// Depth first, dropping from the later domains what each pick rules out.
@@ -115,19 +115,19 @@ private:
     }
 
     bool settle_system() {
-        const SystemDemand demand = demand_of(picks, problem_);
-        const std::string key = fmt::format("{} {} {} {} {}", demand.toolkit, demand.nvcc, demand.cuda.str(),
-                                            demand.cudnn, demand.cudnn ? demand.cudnn_accepted.str() : "");
+        const SystemNeeds needed = system_needs_of(picks, problem_);
+        const std::string key = fmt::format("{} {} {} {} {}", needed.toolkit, needed.nvcc, needed.cuda.str(),
+                                            needed.cudnn, needed.cudnn ? needed.cudnn_accepted.str() : "");
         if (has(failed_needs_, key)) {
             return false;
         }
-        parts = solve_system_parts(demand, problem_);
+        parts = solve_system_parts(needed, problem_);
         if (parts.refusal) {
             failed_needs_.push_back(key);
-            if (!demand.preferred_by.empty()) {
+            if (!needed.preferred_by.empty()) {
                 parts.refusal->sentences.insert(
                     parts.refusal->sentences.begin(),
-                    fmt::format("{} would need a toolkit of its own CUDA.", demand.preferred_by));
+                    fmt::format("{} would need a toolkit of its own CUDA.", needed.preferred_by));
             }
             fail(*parts.refusal);
         }

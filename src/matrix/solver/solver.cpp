@@ -55,7 +55,7 @@ void add_other_orders(Solution& solution, const Machine& machine, const Request&
     }
 }
 
-/// A plan is made from versions, so it must not pass for the answer to an error that it leaves alone.
+/// A plan only changes versions, so it says which errors it leaves unfixed.
 void mention_failures(Solution& solution, const Situation& situation) {
     const Selection& selection = *solution.selection;
     for (const Finding& finding : check_with_symptoms(situation)) {

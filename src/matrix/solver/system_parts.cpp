@@ -11,7 +11,7 @@
 namespace cudacheck::solver {
 namespace {
 
-/// A toolkit, and how it would be had.
+/// A toolkit release, and the method that would install it.
 struct Offer {
     Method method;
     Version version;
@@ -28,20 +28,20 @@ struct Fitting {
     std::string cudnn_reason;
 };
 
-Obstacle toolkit_obstacle(const Offer& offer, const SystemDemand& demand, const Problem& problem) {
+Obstacle toolkit_obstacle(const Offer& offer, const SystemNeeds& needed, const Problem& problem) {
     for (const Gpu& gpu : problem.gpus) {
         const Support support = toolkit_supports(offer.toolkit(), *gpu.capability, problem.tables);
         if (support == Support::Dropped) {
             return Rejection{Rejection::Kind::Gpu, "dropped " + the_gpu(gpu)};
         }
         if (support == Support::TooOld &&
-            (demand.nvcc || !toolkit_code_runs_on(offer.version, *gpu.capability, problem.tables))) {
+            (needed.nvcc || !toolkit_code_runs_on(offer.version, *gpu.capability, problem.tables))) {
             return Rejection{Rejection::Kind::Gpu, "is too old for " + the_gpu(gpu)};
         }
     }
     const System& system = problem.machine.system;
     const bool uses_system_headers = offer.method != Method::Conda && offer.method != Method::Docker;
-    if (demand.nvcc && offer.installed == nullptr && uses_system_headers &&
+    if (needed.nvcc && offer.installed == nullptr && uses_system_headers &&
         exceeded_glibc_limit(offer.version, system, problem.tables)) {
         return Rejection{Rejection::Kind::Glibc, "does not compile against glibc " + system.glibc->str()};
     }
@@ -65,13 +65,13 @@ Obstacle cudnn_obstacle(const Version& cudnn, const Problem& problem) {
     return std::nullopt;
 }
 
-void fit_cudnn(Fitting& fitting, const Offer& offer, const SystemDemand& demand, const Problem& problem) {
+void fit_cudnn(Fitting& fitting, const Offer& offer, const SystemNeeds& needed, const Problem& problem) {
     const int major = offer.version.major();
     for (const Cudnn& cudnn : problem.machine.cudnns) {
         const auto& version = cudnn.version();
         const bool complete = !problem.machine.was_probed() || (cudnn.library_version && !cudnn.halves_differ());
         if (!problem.request.upgrade && offer.installed != nullptr && cudnn.origin != Origin::Pip && version &&
-            complete && cudnn.cuda_major.value_or(major) == major && demand.cudnn_accepted.allows(*version) &&
+            complete && cudnn.cuda_major.value_or(major) == major && needed.cudnn_accepted.allows(*version) &&
             !cudnn_obstacle(*version, problem)) {
             fitting.cudnn = CudnnChoice{*version, major, true};
             fitting.cudnn_reason = fmt::format("cuDNN {} is installed and fits, so it stays.", version->str());
@@ -80,10 +80,10 @@ void fit_cudnn(Fitting& fitting, const Offer& offer, const SystemDemand& demand,
     }
     const std::vector<Version> offered =
         cudnns_offered(offer.method, problem.machine.system, offer.version, problem.tables);
-    const std::string wanted = demand.cudnn_accepted.empty() ? "" : " within " + demand.cudnn_accepted.str();
+    const std::string wanted = needed.cudnn_accepted.empty() ? "" : " within " + needed.cudnn_accepted.str();
     std::string passed_over;
     for (auto version = offered.rbegin(); version != offered.rend(); ++version) {
-        if (!demand.cudnn_accepted.allows(*version)) {
+        if (!needed.cudnn_accepted.allows(*version)) {
             continue;
         }
         if (const Obstacle obstacle = cudnn_obstacle(*version, problem)) {
@@ -100,15 +100,15 @@ void fit_cudnn(Fitting& fitting, const Offer& offer, const SystemDemand& demand,
         Rejection{Rejection::Kind::Cudnn, fmt::format("has no cuDNN{} that supports {}", wanted, problem.all_gpus())};
 }
 
-Fitting fit(const Offer& offer, const SystemDemand& demand, const Problem& problem) {
-    Fitting fitting{toolkit_obstacle(offer, demand, problem)};
-    if (!fitting.obstacle && demand.nvcc) {
+Fitting fit(const Offer& offer, const SystemNeeds& needed, const Problem& problem) {
+    Fitting fitting{toolkit_obstacle(offer, needed, problem)};
+    if (!fitting.obstacle && needed.nvcc) {
         const CompilerPlan plan = plan_compiler(offer.toolkit(), offer.method, problem);
         fitting.obstacle = plan.obstacle;
         fitting.compiler = plan.choice;
     }
-    if (!fitting.obstacle && demand.cudnn) {
-        fit_cudnn(fitting, offer, demand, problem);
+    if (!fitting.obstacle && needed.cudnn) {
+        fit_cudnn(fitting, offer, needed, problem);
     }
     return fitting;
 }
@@ -118,14 +118,14 @@ bool is_native(const Offer& offer, const Problem& problem) {
 }
 
 /// Installed toolkits that may stay, the one on `PATH` first.
-std::vector<Offer> installed_offers(const SystemDemand& demand, const Problem& problem) {
+std::vector<Offer> installed_offers(const SystemNeeds& needed, const Problem& problem) {
     std::vector<Offer> offers;
     for (const Toolkit& toolkit : problem.machine.toolkits) {
         const bool usable = toolkit.version && toolkit.origin != Origin::Pip && toolkit.nvcc_problem.empty() &&
-                            (!demand.nvcc || !toolkit.nvcc.empty() || toolkit.active);
+                            (!needed.nvcc || !toolkit.nvcc.empty() || toolkit.active);
         // nvcc's third number is a build, not the release's update.
         if (usable && problem.request_allows(toolkit.version->series()) &&
-            demand.cuda.allows(toolkit.version->series())) {
+            needed.cuda.allows(toolkit.version->series())) {
             offers.push_back({problem.methods.front(), *toolkit.version, &toolkit});
         }
     }
@@ -137,7 +137,7 @@ std::vector<Offer> installed_offers(const SystemDemand& demand, const Problem& p
 
 /// The framework's own CUDA; then what the driver runs natively, newest first; then the rest, oldest first.
 /// Within each, a preferred method's offers come before another's.
-std::vector<Offer> new_offers(std::size_t method_count, const SystemDemand& demand, const Problem& problem) {
+std::vector<Offer> new_offers(std::size_t method_count, const SystemNeeds& needed, const Problem& problem) {
     std::vector<std::pair<std::tuple<bool, bool, int, int, Version>, Offer>> ranked;
     for (std::size_t place = 0; place < method_count; ++place) {
         const Method method = problem.methods[place];
@@ -145,8 +145,8 @@ std::vector<Offer> new_offers(std::size_t method_count, const SystemDemand& dema
             const Offer offer{method, version};
             const bool native = is_native(offer, problem);
             const int series = (version.major() * 100) + version.minor();
-            if (problem.request.cuda.allows(version) && demand.cuda.allows(version)) {
-                ranked.emplace_back(std::tuple(version.series() == demand.preferred_cuda, native,
+            if (problem.request.cuda.allows(version) && needed.cuda.allows(version)) {
+                ranked.emplace_back(std::tuple(version.series() == needed.preferred_cuda, native,
                                                -static_cast<int>(place), native ? series : -series, version),
                                     offer);
             }
@@ -161,48 +161,50 @@ std::vector<Offer> new_offers(std::size_t method_count, const SystemDemand& dema
 }
 
 /// "; 13.0 dropped the GTX 1080 Ti", for the series after the chosen one.
-std::string why_not_newer(const Offer& chosen, const SystemDemand& demand, const Problem& problem) {
+std::string why_not_newer(const Offer& chosen, const SystemNeeds& needed, const Problem& problem) {
     const ToolkitSeries* next = find_first(problem.tables.get<ToolkitTable>().series, [&](const ToolkitSeries& series) {
         return series.cuda > chosen.version.series();
     });
-    if (next == nullptr || !problem.request_allows(next->cuda) || !demand.cuda.allows(next->cuda)) {
+    if (next == nullptr || !problem.request_allows(next->cuda) || !needed.cuda.allows(next->cuda)) {
         return "";
     }
     const Offer offer{chosen.method, next->cuda};
-    Obstacle obstacle = fit(offer, demand, problem).obstacle;
+    Obstacle obstacle = fit(offer, needed, problem).obstacle;
     if (!obstacle && !is_native(offer, problem)) {
-        obstacle = Rejection{Rejection::Kind::Driver, "is newer than the driver, which could not load its PTX"};
+        obstacle = Rejection{Rejection::Kind::Driver,
+                             "is newer than the driver, which could not compile its portable GPU code (PTX)"};
     }
     return fmt::format("; {} {}", next->cuda.str(),
                        obstacle ? obstacle->text : "is not known to be published for this system");
 }
 
-std::string reason_for(const Offer& offer, const SystemDemand& demand, const Problem& problem) {
+std::string reason_for(const Offer& offer, const SystemNeeds& needed, const Problem& problem) {
     const std::string name = "Toolkit " + offer.version.str();
     if (offer.installed != nullptr) {
         return name + " is installed and fits, so it stays.";
     }
-    const char* limit = is_native(offer, problem) ? ""
-                                                  : " The driver runs it by minor-version compatibility: compile for "
-                                                    "the GPU itself (-arch), since the driver cannot load its PTX.";
-    if (offer.version.series() == demand.preferred_cuda) {
-        return fmt::format("{} is the CUDA that {} was built with.{}", name, demand.preferred_by, limit);
+    const char* limit = is_native(offer, problem)
+                            ? ""
+                            : " The driver runs it by minor-version compatibility: compile for "
+                              "the GPU itself (-arch), since the driver cannot compile its portable GPU code (PTX).";
+    if (offer.version.series() == needed.preferred_cuda) {
+        return fmt::format("{} is the CUDA that {} was built with.{}", name, needed.preferred_by, limit);
     }
-    const std::string matching = demand.preferred_by.empty() ? "" : " that goes with " + demand.preferred_by + " and";
+    const std::string matching = needed.preferred_by.empty() ? "" : " that goes with " + needed.preferred_by + " and";
     const std::string asked = problem.request.cuda.empty() ? "" : " within --cuda " + problem.request.cuda.str();
     if (!is_native(offer, problem)) {
         return fmt::format("{} is the oldest{}{} that suits {} and this system.{}", name, asked, matching,
                            problem.all_gpus(), limit);
     }
     return fmt::format("{} is the newest{}{} that suits the driver, {} and this system{}.", name, asked, matching,
-                       problem.all_gpus(), why_not_newer(offer, demand, problem));
+                       problem.all_gpus(), why_not_newer(offer, needed, problem));
 }
 
-SystemParts parts_of(const Offer& offer, const Fitting& fitting, const SystemDemand& demand, const Problem& problem) {
+SystemParts parts_of(const Offer& offer, const Fitting& fitting, const SystemNeeds& needed, const Problem& problem) {
     SystemParts parts{offer.method,
-                      ToolkitChoice{.version = offer.version, .compiler = fitting.compiler},
+                      ToolkitChoice{.version = offer.version, .compiler = fitting.compiler, .needs_nvcc = needed.nvcc},
                       fitting.cudnn,
-                      {reason_for(offer, demand, problem)}};
+                      {reason_for(offer, needed, problem)}};
     if (offer.installed != nullptr) {
         parts.toolkit->installed = *offer.installed;
     }
@@ -231,8 +233,8 @@ SystemParts parts_of(const Offer& offer, const Fitting& fitting, const SystemDem
 
 } // namespace
 
-SystemParts solve_system_parts(const SystemDemand& demand, const Problem& problem) {
-    if (!demand.toolkit) {
+SystemParts solve_system_parts(const SystemNeeds& needed, const Problem& problem) {
+    if (!needed.toolkit) {
         return {problem.methods.front()};
     }
     // These methods make a toolkit of their own, which an installed one of another kind does not stand in for.
@@ -241,7 +243,7 @@ SystemParts solve_system_parts(const SystemDemand& demand, const Problem& proble
         return (method != Method::Conda || offer.installed->origin == Origin::Conda) &&
                (method != Method::Archive || offer.installed->origin == Origin::Archive);
     };
-    std::vector<Offer> installed = installed_offers(demand, problem);
+    std::vector<Offer> installed = installed_offers(needed, problem);
     std::erase_if(installed, [&](const Offer& offer) { return !serves_method(offer); });
 
     Refusal obstacles;
@@ -249,9 +251,9 @@ SystemParts solve_system_parts(const SystemDemand& demand, const Problem& proble
         constexpr std::size_t most_sentences = 3;
         std::vector<Rejection> seen;
         for (const Offer& offer : offers) {
-            const Fitting fitting = fit(offer, demand, problem);
+            const Fitting fitting = fit(offer, needed, problem);
             if (!fitting.obstacle) {
-                return parts_of(offer, fitting, demand, problem);
+                return parts_of(offer, fitting, needed, problem);
             }
             if (!has(seen, *fitting.obstacle) && obstacles.sentences.size() < most_sentences) {
                 seen.push_back(*fitting.obstacle);
@@ -275,13 +277,13 @@ SystemParts solve_system_parts(const SystemDemand& demand, const Problem& proble
         return *kept;
     }
     // The other methods' tables are read only if one of their offers could rank higher than the first method's best.
-    std::optional<SystemParts> fresh = first_fit(new_offers(1, demand, problem));
+    std::optional<SystemParts> fresh = first_fit(new_offers(1, needed, problem));
     const auto is_unbeatable = [&](const Version& version) {
         return is_native({fresh->method, version}, problem) &&
-               demand.preferred_cuda.value_or(version.series()) == version.series();
+               needed.preferred_cuda.value_or(version.series()) == version.series();
     };
     if (problem.methods.size() > 1 && !(fresh && is_unbeatable(fresh->toolkit->version))) {
-        fresh = first_fit(new_offers(problem.methods.size(), demand, problem));
+        fresh = first_fit(new_offers(problem.methods.size(), needed, problem));
     }
     if (fresh && (!kept || fresh->toolkit->version.series() > kept->toolkit->version.series())) {
         return *fresh;
@@ -290,7 +292,7 @@ SystemParts solve_system_parts(const SystemDemand& demand, const Problem& proble
         return *kept;
     }
     if (obstacles.sentences.empty()) {
-        const Constraint wanted = problem.request.cuda.with(demand.cuda);
+        const Constraint wanted = problem.request.cuda.with(needed.cuda);
         obstacles.add(fmt::format(
             "No toolkit{} is known to be published for this system{}.", wanted.empty() ? "" : " " + in_words(wanted),
             problem.request.method ? fmt::format(" with --method {}", name_of(*problem.request.method)) : ""));

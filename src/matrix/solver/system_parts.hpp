@@ -5,7 +5,7 @@
 namespace cudacheck::solver {
 
 /// What the request and the chosen frameworks need of the system.
-struct SystemDemand {
+struct SystemNeeds {
     bool toolkit = false;
     /// The toolkit must compile for the GPUs, not only lend its libraries.
     bool nvcc = false;
@@ -27,7 +27,7 @@ struct SystemParts {
     std::optional<Refusal> refusal;
 };
 
-SystemParts solve_system_parts(const SystemDemand& demand, const Problem& problem);
+SystemParts solve_system_parts(const SystemNeeds& needed, const Problem& problem);
 
 struct CompilerPlan {
     /// Empty when the compiler that nvcc would call will do.

@@ -54,7 +54,7 @@ Support refusal(const Symptom& symptom, const Situation& situation) {
             return support;
         }
     }
-    // Whatever nvcc it was, it cannot have dropped what no toolkit has dropped.
+    // The nvcc is not known. It cannot have dropped an architecture that every toolkit still supports.
     const auto& table = situation.tables.get<ArchitectureTable>();
     const Architecture* architecture = table.find(*target);
     const bool ever_dropped = architecture != nullptr ? architecture->last_toolkit.has_value()

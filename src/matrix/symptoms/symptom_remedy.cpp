@@ -12,7 +12,7 @@ std::optional<Remedy> only_if(bool is_known, Remedy remedy) {
     return is_known ? std::optional(std::move(remedy)) : std::nullopt;
 }
 
-/// Of what a build is chosen for.
+/// Which of the system, the GPU and the driver the paste does not show.
 std::vector<std::string> unknown_parts(const Machine& machine) {
     std::vector<std::string> parts;
     if (!machine.system.family) {

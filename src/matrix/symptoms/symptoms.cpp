@@ -43,7 +43,7 @@ Needs implied_needs(const Situation& situation) {
             }
         }
     }
-    // Whoever pastes one framework's version means to use it. Among several, some are only passengers.
+    // If the paste shows one framework's version, the user means to use it. Among several, some may be unused.
     std::vector<InstalledFramework> shown = machine.frameworks.items;
     std::erase_if(shown, [](const InstalledFramework& one) { return one.framework.extends_pytorch(); });
     if (machine.source == Machine::Source::Paste && needs.frameworks.empty() && shown.size() == 1) {
@@ -87,7 +87,7 @@ void follow_hints(std::vector<Suspicion>& list) {
     }
 }
 
-/// Those that say most come first, so that the others can follow their lead.
+/// The most specific symptoms come first, so that vaguer ones can be put down to the same causes.
 std::vector<Suspicion> suspicions(const Situation& situation) {
     std::vector<Suspicion> list;
     for (const Symptom& symptom : situation.machine.symptoms) {
@@ -104,7 +104,7 @@ std::vector<Suspicion> suspicions(const Situation& situation) {
     });
     const auto rank = [](const Suspicion& one) {
         const Role role = std::max(one.signature->role, Role::Aside);
-        // The table has the hints in the order of how much they say.
+        // The table lists the hints from the most specific to the least.
         return std::tuple(role, role == Role::Hint ? one.signature : nullptr, one.causes.size() > 1,
                           one.signature->yields_to.size(), one.causes.size());
     };
@@ -113,7 +113,7 @@ std::vector<Suspicion> suspicions(const Situation& situation) {
     return list;
 }
 
-/// The finding that the checks, or a symptom that says more, already gave for this one.
+/// The finding that the checks, or a more specific symptom, already gave for this symptom.
 Finding* explanation(const Suspicion& suspicion, Findings& findings) {
     const auto with_id = [&](FindingId id, Severity mildest) {
         return find_first(findings,
@@ -171,7 +171,7 @@ Finding new_finding(const Suspicion& suspicion, const Situation& situation) {
 }
 
 /// `is_guess`: nothing but this symptom, which leaves several causes open, speaks for the finding.
-void testify(const Suspicion& suspicion, Finding& finding, bool is_guess) {
+void add_symptom_evidence(const Suspicion& suspicion, Finding& finding, bool is_guess) {
     constexpr std::string_view opening = "The output says: ";
     constexpr std::ptrdiff_t most_quotations = 3;
     const Role role = suspicion.signature->role;
@@ -206,7 +206,7 @@ void soften_refuted(const Situation& situation, Findings& findings) {
     }
 }
 
-/// What was seen to fail puts its cause in front.
+/// A finding that explains a pasted failure passes its rank on to its own cause.
 void credit_causes(Findings& findings) {
     for (const Finding& effect : findings) {
         for (Finding& cause : findings) {
@@ -268,8 +268,8 @@ Findings check_with_symptoms(const Situation& situation) {
         }
         Finding* known = explanation(suspicion, findings);
         const bool is_guess = known == nullptr ? suspicion.causes.size() > 1 : known->witness == Witness::Likely;
-        testify(suspicion, known != nullptr ? *known : findings.emplace_back(new_finding(suspicion, informed)),
-                is_guess);
+        add_symptom_evidence(
+            suspicion, known != nullptr ? *known : findings.emplace_back(new_finding(suspicion, informed)), is_guess);
     }
     order_by_cause(findings);
     credit_causes(findings);

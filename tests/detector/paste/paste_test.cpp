@@ -1,5 +1,6 @@
 #include "cudacheck/detector/paste/paste.hpp"
 
+#include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "detector/paste/matcher.hpp"
 #include "support/tables.hpp"
@@ -148,9 +149,12 @@ TEST(Paste, TakesNoGpuFromTheListOfTheCpu) {
 TEST(Paste, ReadsTwoGpuNamesOfOneWord) { EXPECT_EQ(pasted("an A100, then an A800").gpus.items.size(), 1); }
 
 TEST(Paste, FindsTheTablesChineseWordsInGbk) {
-    // "显卡驱动版本过低", and "驱动版本：".
-    EXPECT_FALSE(pasted("\xCF\xD4\xBF\xA8\xC7\xFD\xB6\xAF\xB0\xE6\xB1\xBE\xB9\xFD\xB5\xCD").symptoms.empty());
-    EXPECT_EQ(pasted("\xC7\xFD\xB6\xAF\xB0\xE6\xB1\xBE\xA3\xBA 418.67").driver.version.value(), v("418.67"));
+    // "运行程序的时候出现错误，显卡驱动版本过低。驱动版本： 418.67"
+    const Machine machine = pasted(
+        "\324\313\320\320\263\314\320\362\265\304\312\261\272\362\263\366\317\326\264\355\316\363\243\254\317\324\277"
+        "\250\307\375\266\257\260\346\261\276\271\375\265\315\241\243\307\375\266\257\260\346\261\276\243\272 418.67");
+    EXPECT_FALSE(machine.symptoms.empty());
+    EXPECT_EQ(machine.driver.version.value(), v("418.67"));
 }
 
 TEST(Paste, ReadsCollectEnvInsideAMarkdownQuote) {

@@ -28,12 +28,12 @@ TEST(TidyPaste, TurnsTypographyIntoAscii) {
     EXPECT_EQ(tidy_paste("Version\xEF\xBC\x9A\xC2\xA0\xE2\x80\x98x\xE2\x80\x99\xE2\x80\x8B"), "Version: 'x'\n");
 }
 
-TEST(TidyPaste, KeepsTheAsciiAroundGbkAndLatin1) {
-    EXPECT_EQ(tidy_paste("\xB0\xE6\xB1\xBE\xA3\xBA"
-                         "12.4"),
-              "版本:12.4\n");
-    EXPECT_EQ(tidy_paste("\xB2\xBB\xCA\xC7"), "\xE4\xB8\x8D\xE6\x98\xAF\n");
-    EXPECT_EQ(tidy_paste("d\xE9j\xA0x"), "d\xEF\xBF\xBDj x\n");
+TEST(TidyPaste, TurnsTheTypographyOfOtherEncodingsIntoAsciiToo) {
+    EXPECT_EQ(
+        tidy_paste(
+            "\316\322\260\262\327\260\265\304\317\324\277\250\307\375\266\257\260\346\261\276\312\307\243\272535.54"),
+        "我安装的显卡驱动版本是:535.54\n");
+    EXPECT_EQ(tidy_paste("d\351j\340 install\351\240: \221nvcc\222"), "d\u00e9j\u00e0 install\u00e9 : 'nvcc'\n");
 }
 
 } // namespace

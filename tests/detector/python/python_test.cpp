@@ -24,7 +24,7 @@ TEST(PackageList, BuildTagsNameTheirCuda) {
 
 std::vector<InstalledFramework> frameworks_in(const Inventory<Package>& packages, const System& system,
                                               const Tables& tables) {
-    std::vector<InstalledFramework> frameworks = frameworks_named_in(packages);
+    std::vector<InstalledFramework> frameworks = frameworks_named_in(packages, embedded_tables());
     for (InstalledFramework& framework : frameworks) {
         complete_framework(framework, packages, system, tables);
     }
@@ -196,7 +196,7 @@ TEST_F(Python, EveryFrameworkIsFound) {
           "paddlepaddle-gpu", "vllm", "flash-attn", "xformers", "bitsandbytes", "jaxtyping", "botorch"}) {
         venv.package(name, "1.0");
     }
-    EXPECT_EQ(seen().frameworks.items.size(), names_of<Framework>().size());
+    EXPECT_EQ(seen().frameworks.items.size(), names_of(catalog_of(embedded_tables()).frameworks).size());
     EXPECT_EQ(seen().package("botorch"), nullptr);
 }
 

@@ -60,7 +60,7 @@ TEST_F(Maintenance, WhetherAUserCanBecomeRootIsReadFromGroups) {
 
 TEST(UnobservedMachine, GivesNoFindingWhateverItsSource) {
     for (const auto source : {Machine::Source::Live, Machine::Source::Paste, Machine::Source::Described}) {
-        EXPECT_THAT(check({Machine{.source = source}, {}, embedded_tables(), christmas_2026()}), IsEmpty());
+        EXPECT_THAT(check({Machine(source), {}, embedded_tables(), christmas_2026()}), IsEmpty());
     }
 }
 

@@ -13,7 +13,8 @@ using Outcome = RequirementResult::Outcome;
 
 /// Two RTX 4090s on a working driver, with nothing installed.
 Machine workstation() {
-    Machine machine{.system = {.family = OsFamily::Linux, .arch = CpuArch::X86_64}};
+    Machine machine;
+    machine.system = {.family = OsFamily::Linux, .arch = CpuArch::X86_64};
     const Gpu gpu{.name = "RTX 4090",
                   .capability = ComputeCapability{8, 9},
                   .memory_mib = 24564,
@@ -36,8 +37,12 @@ Machine build_runner() {
 }
 
 void add_torch(Machine& machine, const char* build, const char* cuda) {
-    machine.frameworks.items.push_back(
-        {.version = v("2.11.0"), .build = build, .backend = Backend::Cuda, .cuda = v(cuda), .has_own_cuda = true});
+    machine.frameworks.items.push_back({.framework = framework_named("pytorch"),
+                                        .version = v("2.11.0"),
+                                        .build = build,
+                                        .backend = Backend::Cuda,
+                                        .cuda = v(cuda),
+                                        .has_own_cuda = true});
 }
 
 GateVerdict judged(const Machine& machine, const char* text, const std::vector<FindingId>& ignored = {}) {
@@ -159,7 +164,7 @@ TEST(Gate, AWrongValueFailsEvenWhileTheDriverIsSlow) {
 }
 
 TEST(Gate, AGpuThatIsOnlyNamedNeedsADriverAndMayHaveTwins) {
-    Machine paste{.source = Machine::Source::Paste};
+    Machine paste(Machine::Source::Paste);
     paste.gpus.items = {{.name = "RTX 4090", .capability = ComputeCapability{8, 9}}};
     EXPECT_EQ(outcome(paste, "gpus"), Outcome::Undecided);
     EXPECT_EQ(outcome(paste, "compute-capability:8"), Outcome::Undecided);

@@ -1,5 +1,6 @@
 #include "cudacheck/matrix/solver/solver.hpp"
 #include "cudacheck/tables/systems.hpp"
+#include "matrix/solver/problem.hpp"
 #include "support/tables.hpp"
 
 #include <gmock/gmock.h>
@@ -14,7 +15,8 @@ using ::testing::Not;
 using Action = DriverChoice::Action;
 
 Machine machine_with(int sm, const char* driver, const char* os = "ubuntu22.04", const char* python = "3.12") {
-    Machine machine{.source = Machine::Source::Described, .system = embedded_tables().get<SystemTable>().describe(os)};
+    Machine machine(Machine::Source::Described);
+    machine.system = embedded_tables().get<SystemTable>().describe(os);
     machine.gpus = {{{.capability = ComputeCapability::from_number(sm)}}, true};
     machine.driver.version = v(driver);
     machine.python = PythonEnvironment{.version = v(python)};
@@ -24,7 +26,8 @@ Machine machine_with(int sm, const char* driver, const char* os = "ubuntu22.04",
 }
 
 void install_torch(Machine& machine, const char* version, const char* build, const char* cuda) {
-    machine.frameworks.items.push_back({.version = v(version),
+    machine.frameworks.items.push_back({.framework = framework_named("pytorch"),
+                                        .version = v(version),
                                         .build = build,
                                         .distribution = "torch",
                                         .backend = Backend::Cuda,
@@ -263,6 +266,14 @@ TEST(Solver, ASnapshotsCudnnIsNotKeptWithoutItsLibrary) {
     EXPECT_FALSE(solved(machine, request).selection.value().cudnn.value().installed);
     machine.cudnns.items[0].library_version = v("9.5.1");
     EXPECT_TRUE(solved(machine, request).selection.value().cudnn.value().installed);
+}
+
+TEST(SolverReasons, TheDriverIsBlamedWhereItsMinimumIsNotKnownToo) {
+    solver::Refusal refusal;
+    refusal.add("It has no code for the GPU.");
+    refusal.add("It needs a newer driver.",
+                solver::Rejection{solver::Rejection::Kind::Driver, "needs a newer driver"}.blames_driver());
+    EXPECT_EQ(refusal.about_driver, "It needs a newer driver.");
 }
 
 } // namespace

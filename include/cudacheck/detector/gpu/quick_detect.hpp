@@ -4,7 +4,7 @@
 
 namespace cudacheck {
 
-/// Only the system, its GPUs and the CUDA that the driver runs, by the cheapest means that settle them.
+/// Detects only the system, its GPUs and the newest CUDA that the driver runs, with the fastest calls that tell.
 Machine quick_detect(const Host& host, const Tables& tables, DetectOptions options);
 
 } // namespace cudacheck

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-// A sick driver hangs or crashes its caller, so this program calls it only in a copy of itself. Such a child
-// prints a line of "key value" for each thing as it learns it, and what it printed outlives it.
+// A broken driver hangs or crashes its caller, so the driver is called only in a child process. The child prints a "key
+// value" line for each fact at once, so the facts survive a crash.
 namespace cudacheck {
 
 namespace child_task {

@@ -16,8 +16,8 @@ struct Command {
     std::vector<std::pair<std::string, std::optional<std::string>>> environment;
     /// For both streams together. The program is ended once it has written more.
     std::size_t output_limit = std::size_t{4} << 20U;
-    /// Once standard output ends with this, the program counts as having exited with 0 and is not waited for.
-    std::string last_words;
+    /// An end marker. Once standard output ends with it, the program counts as having exited with 0.
+    std::string end_marker;
 };
 
 struct ProcessResult {

@@ -29,7 +29,7 @@ struct DriverReach {
 
 enum class DriverFit { Native, MinorCompatible, TooOld, Unknown };
 
-/// The driver's own word where it gave one, else the tables'.
+/// As the driver reported it, else from the tables.
 DriverReach driver_reach(const Machine& machine, const Tables& tables);
 DriverReach driver_reach(const Version& driver, bool windows, const Tables& tables);
 /// Whether programs built with `cuda` run. A `cuda` that is a major alone is native on any driver of that major.

@@ -20,7 +20,7 @@ struct Solution {
 
 Solution solve(const Machine& machine, const Request& request, const Tables& tables, Date today);
 
-/// The machine as it would be once the selection is installed.
-Machine apply(const Machine& machine, const Selection& selection, const Tables& tables);
+/// The machine once that driver runs.
+Machine with_driver(Machine machine, const DriverChoice& choice, const Tables& tables);
 
 } // namespace cudacheck

@@ -11,7 +11,7 @@ using namespace driver_state;
 using enum FindingId;
 using CallOutcome = DriverCall::Outcome;
 
-/// A slow driver on a busy machine is not a broken one, so this decides nothing.
+/// The driver may only be slow on a busy machine, so the finding is undecided.
 std::optional<Finding> unresponsive(const Machine& machine) {
     const Driver& driver = machine.driver;
     Finding finding =

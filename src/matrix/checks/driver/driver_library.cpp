@@ -57,7 +57,7 @@ bool is_consumer_gpu(const Gpu& gpu) { return contains(gpu.name, "GeForce") || i
 bool compat_is_refused(const Machine& machine) {
     const DriverLibrary* library = library_of(machine);
     const auto running = running_version(machine);
-    // Without cuInit's word, go by its rule: a newer library serves no consumer GPU.
+    // Where cuInit was not called, apply its rule: forward compatibility does not work on consumer GPUs.
     return cuda_failed_with(machine, cuda_code::compat_unsupported) ||
            (machine.driver.cuda_init.outcome == DriverCall::Outcome::NotTried && library != nullptr &&
             library->kind == LibraryKind::Compat && running && library->version > running &&
@@ -98,7 +98,7 @@ Finding mismatch(const Machine& machine) {
     if (running) {
         finding.evidence.push_back(fmt::format("The running module is {}.", running->str()));
     }
-    // Where the system's own libraries fit the module, or NVML does, it is this one file that is astray.
+    // If the system's own libraries or NVML match the kernel module, only this copy of libcuda is wrong.
     const bool rest_fits = machine.driver.answers() || (running && machine.driver.installed_libraries.is(*running));
     const bool is_system_library =
         library != nullptr && library->version && machine.driver.installed_libraries.is(*library->version);
@@ -113,7 +113,8 @@ Finding mismatch(const Machine& machine) {
     return finding;
 }
 
-/// Where only nvidia-smi answers, the libraries lie where it finds them and we do not, and so may other programs.
+/// If only nvidia-smi works, the libraries are in a folder that it searches and we do not. Other programs may find them
+/// too.
 bool lacks_library(const Machine& machine) {
     const Driver& driver = machine.driver;
     return driver.library.is_absent() &&

@@ -43,7 +43,7 @@ std::vector<std::string> present_faults(const Machine& machine, bool otherwise_e
     if (any_of(hardware_codes, [&](int code) { return nvml_failed_with(machine, code); })) {
         append(evidence, nvml_evidence(machine));
     }
-    // The wrong kind of modules fails in the same words.
+    // The wrong flavour of kernel modules gives the same message.
     const KernelMessage* message = kernel_message(machine, KernelMessage::Kind::InitFailed);
     if (message != nullptr && !otherwise_explained && !machine.driver.answers() && !module_is_down(machine)) {
         evidence.push_back(log_evidence(message->line));
@@ -63,7 +63,7 @@ bool log_names(const Machine& machine, const Gpu& gpu, const Tables& tables) {
            (any_of(machine.kernel.xids, is_its_fault) || (lost != nullptr && icontains(lost->line, address)));
 }
 
-/// A GPU that fails now outranks one that the log remembers.
+/// A GPU that fails now is reported in place of an old event in the kernel's log.
 std::vector<std::size_t> faulty_gpus(const Machine& machine, const Tables& tables) {
     const bool fails_now = any_of(machine.gpus, [](const Gpu& gpu) { return !gpu.fault.empty(); });
     return checks::places_where(

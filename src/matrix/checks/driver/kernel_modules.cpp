@@ -56,7 +56,7 @@ Finding restart_needed(const std::string& why) {
                         {RepairDriver{DriverRepair::Reboot}});
 }
 
-/// Why the module does not run, where a cause has a name of its own.
+/// The specific finding for why the module is not loaded, if there is one.
 std::optional<Finding> obstacle(const Machine& machine) {
     const Kernel& kernel = machine.kernel;
     if (machine.lacks_kernel_module()) {

@@ -72,7 +72,7 @@ Finding no_serving_toolkit(const Loader& loader) {
             loader.finding(FindingId::CudaLibraryMissing,
                            fmt::format("the CUDA libraries that {} needs are not installed", loader.title()),
                            {need, "No toolkit is installed either."});
-        // With no sign that it was meant for the GPU, it is a CPU package in all but name.
+        // Nothing shows that the user wants it on the GPU, so it is treated as a CPU package.
         if (finding.severity != Severity::Error && loader.installed.framework.has(Trait::AlsoForCpu)) {
             finding.severity = Severity::Note;
         }

@@ -76,7 +76,8 @@ Finding on_request_note(const Subject& subject, const Libraries& missing, const 
     return note;
 }
 
-/// Withdraws what the tables said is missing if it is all there, and else backs them up. Gives what is still untold.
+/// Drops the tables' finding of missing libraries if the loader finds them all, and else adds evidence to it. Returns
+/// the missing libraries that no finding names yet.
 Libraries reconcile(const Subject& subject, Role role, std::initializer_list<FindingId> ids, Findings& findings) {
     Libraries missing;
     bool is_known = false;
@@ -94,7 +95,7 @@ Libraries reconcile(const Subject& subject, Role role, std::initializer_list<Fin
     }
     Finding* known = subject.told(findings, ids);
     if (known == nullptr && role == Role::Cudnn) {
-        // Where the whole of CUDA is missing, the tables have stopped short of cuDNN.
+        // Where the CUDA runtime is reported missing, cuDNN was not checked, and needs no finding of its own.
         known = subject.told(findings, {FindingId::CudnnVersionMismatch, FindingId::ToolkitFrameworkMismatch,
                                         FindingId::CudaLibraryMissing});
     }

@@ -30,20 +30,20 @@ bool shares_its_files(const Situation& situation, const Package& package) {
 }
 
 /// The framework that a damaged package serves.
-struct Victim {
+struct Affected {
     const InstalledFramework* framework = nullptr;
     /// It fails in any use. Slim images drop parts that only some uses need.
     bool is_certain = true;
 };
 
-Victim victim_of_nvidia_wheel(const Situation& situation, const Package& package, const NvidiaWheel& wheel) {
+Affected affected_by_nvidia_wheel(const Situation& situation, const Package& package, const NvidiaWheel& wheel) {
     const PackageDamage& damage = *package.damage;
     const auto fails_to_load = [&](const LoadedLibrary& library) {
         const auto is_it = [&](const std::string& path) { return file_name(path) == library.name; };
         return (library.path.empty() && any_of(damage.missing, is_it)) ||
                (!library.damage.empty() && any_of(damage.cut_short, is_it));
     };
-    Victim victim;
+    Affected affected;
     for (const InstalledFramework* installed : cuda_frameworks(situation)) {
         const FrameworkLibraries* loads = find_first(situation.machine.loading.frameworks, [&](const auto& one) {
             return one.framework == installed->framework;
@@ -52,21 +52,21 @@ Victim victim_of_nvidia_wheel(const Situation& situation, const Package& package
             return {installed};
         }
         const bool same_cuda = !wheel.cuda_major || !installed->cuda || installed->cuda->major() == wheel.cuda_major;
-        if (same_cuda && (victim.framework == nullptr || is_requested(situation.needs, installed->framework))) {
-            victim = {installed, loads == nullptr || !damage.cut_short.empty()};
+        if (same_cuda && (affected.framework == nullptr || is_requested(situation.needs, installed->framework))) {
+            affected = {installed, loads == nullptr || !damage.cut_short.empty()};
         }
     }
-    return victim;
+    return affected;
 }
 
-Victim victim_of(const Situation& situation, const Package& package) {
+Affected affected_by(const Situation& situation, const Package& package) {
     const Machine& machine = situation.machine;
     const std::string& name = package.name;
     if (const auto* own = find_first(machine.frameworks, [&](const auto& one) { return one.distribution == name; })) {
         return {own};
     }
     if (const auto wheel = NvidiaWheel::parse(name)) {
-        return victim_of_nvidia_wheel(situation, package, *wheel);
+        return affected_by_nvidia_wheel(situation, package, *wheel);
     }
     if (name == "numpy") {
         const auto* asked = find_first(machine.frameworks,
@@ -145,18 +145,18 @@ void check_package_damage(const Situation& situation, Findings& findings) {
     for (const Package& package : situation.machine.packages) {
         const bool is_judged =
             package.damage && !situation.machine.frameworks.items.empty() && !shares_its_files(situation, package);
-        const Victim victim = is_judged ? victim_of(situation, package) : Victim();
-        if (victim.framework == nullptr) {
+        const Affected affected = is_judged ? affected_by(situation, package) : Affected();
+        if (affected.framework == nullptr) {
             continue;
         }
         const PackageDamage& damage = *package.damage;
         Finding finding = framework_finding(
-            situation, *victim.framework, FindingId::PackageDamaged,
+            situation, *affected.framework, FindingId::PackageDamaged,
             fmt::format("files of {} are {}", label(package), damage.cut_short.empty() ? "missing" : "cut short"),
             damage_evidence(damage));
         finding.subject = {FindingSubject::Kind::Package, package.name};
-        finding.remedies = {reinstall(situation, package, *victim.framework)};
-        bool is_certain = victim.is_certain;
+        finding.remedies = {reinstall(situation, package, *affected.framework)};
+        bool is_certain = affected.is_certain;
         for (Finding& other : findings) {
             if (other.severity == Severity::Error && other.framework == finding.framework &&
                 is_effect_of(other, package)) {
@@ -167,7 +167,7 @@ void check_package_damage(const Situation& situation, Findings& findings) {
         if (!is_certain) {
             finding.severity = Severity::Warning;
             finding.evidence.push_back(fmt::format("{} starts without them, and will fail where it uses them.",
-                                                   victim.framework->framework.title()));
+                                                   affected.framework->framework.title()));
         }
         findings.push_back(std::move(finding));
     }

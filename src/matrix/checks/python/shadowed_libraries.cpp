@@ -7,7 +7,7 @@
 
 #include <fmt/core.h>
 
-// Files that the loader finds, and that will not do.
+// Libraries that the loader finds, but in a version that does not work.
 namespace cudacheck::loaded {
 namespace {
 
@@ -105,7 +105,7 @@ const Dependency* broken_pin(const Machine& machine, const Package& wheel) {
     return nullptr;
 }
 
-/// The only copy there is does not serve.
+/// The library does not work, and there is no other copy to use.
 Finding unfit_library(const Subject& subject, const LoadedLibrary& library) {
     const bool is_damaged = !library.damage.empty();
     Finding finding =
@@ -166,7 +166,7 @@ bool check_cudnn_age(const Subject& subject, const std::vector<const LoadedLibra
         subject.withdraw(findings, {FindingId::CudnnVersionMismatch});
         return false;
     }
-    // Without a better copy to lose to, the check of the tables has told it.
+    // With no better copy that it hides, the check against the tables has reported it already.
     if (speaker.other_copy.empty() || (speaker.other_version && speaker.other_version->series() < *floor)) {
         return false;
     }

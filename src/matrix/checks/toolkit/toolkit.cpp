@@ -88,7 +88,7 @@ void check_on_path(const Situation& situation, const Toolkit& toolkit, Findings&
     } else if (machine.system.is_windows()) {
         const auto folders = windows_toolkit_folders(toolkit.path, toolkit.version.value_or(Version()), machine.system);
         finding.remedies = {put_on_windows_path(machine, folders)};
-        // Straight after an install only this terminal is behind, and the machine is sound.
+        // Straight after an install the registry has the new PATH, and only this terminal lacks it.
         if (machine.windows.stored_path_has(bin)) {
             finding.severity = at_most(Severity::Warning, finding.severity);
             finding.evidence.emplace_back("The registry's PATH has it, so this terminal is older than the install.");

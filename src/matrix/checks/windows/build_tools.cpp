@@ -18,8 +18,8 @@ remedy::UseCompiler use(const Compiler& compiler) {
     return {{.kind = CompilerKind::Msvc, .version = toolset, .path = compiler.path, .is_default = false}};
 }
 
-/// The usable toolset that takes the least telling: a Visual Studio's default one, else the first.
-const Compiler* handiest_toolset(const Situation& situation, const Toolkit& toolkit) {
+/// The accepted toolset that needs no extra option: a Visual Studio's default one, else the first.
+const Compiler* easiest_toolset(const Situation& situation, const Toolkit& toolkit) {
     const Machine& machine = situation.machine;
     const auto is_usable = [&](const Compiler& compiler) {
         return !compiler.is_default && may_accept(toolkit, compiler, situation.tables);
@@ -58,7 +58,7 @@ Finding outside_a_prompt(const Situation& situation, const Toolkit& toolkit, con
 
 void check_prompt(const Situation& situation, const Toolkit& toolkit, Findings& findings) {
     const Compiler* called = situation.machine.default_compiler();
-    const Compiler* usable = handiest_toolset(situation, toolkit);
+    const Compiler* usable = easiest_toolset(situation, toolkit);
     if (usable == nullptr) {
         return;
     }

@@ -55,7 +55,7 @@ void check_problems(const Machine& machine, Findings& findings) {
     }
 }
 
-/// Only people who write kernels meet it, so it takes a toolkit to be worth a line.
+/// The watchdog affects only people who write kernels, so it is reported only where a toolkit is installed.
 void check_tdr_watchdog(const Machine& machine, Findings& findings) {
     constexpr int roomy_seconds = 10;
     constexpr int advised_seconds = 60;

@@ -249,7 +249,8 @@ TEST_F(FrameworkChecks, AJetsonNeedsItsOwnBuildsAndAMacHasNone) {
     Machine seen = machine();
     seen.system.jetson = v("36.4.0");
     EXPECT_THAT(verdicts(seen), ElementsAre("error framework-platform-unsupported"));
-    seen = {.system = {.family = OsFamily::Macos}};
+    seen = Machine();
+    seen.system.family = OsFamily::Macos;
     EXPECT_THAT(verdicts(seen), IsEmpty());
     need("pytorch");
     EXPECT_THAT(verdicts(seen), ElementsAre("error framework-platform-unsupported"));

@@ -25,7 +25,7 @@ TEST_F(ToolkitChecks, ARuntimeOrAWheelsCompilerIsNoToolkit) {
 
 TEST_F(ToolkitChecks, NothingIsMissingFromAMachineThatWasNotSearched) {
     needs = {.frameworks = {{framework_named("jax")}}, .toolkit = true, .cudnn = true};
-    EXPECT_THAT(verdicts({.source = Machine::Source::Paste}), IsEmpty());
+    EXPECT_THAT(verdicts(Machine(Machine::Source::Paste)), IsEmpty());
 }
 
 TEST_F(ToolkitChecks, AnNvccThatFailsLeavesTheRequestUndecided) {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "cudacheck/installer/installer.hpp"
+#include "cudacheck/matrix/solver/solver.hpp"
+
+namespace cudacheck {
+
+struct Plan {
+    Machine machine;
+    InstallOptions options;
+    std::vector<std::string> assumptions;
+    Solution solution;
+    /// Empty when there is no selection, or nothing to do.
+    Steps steps;
+};
+
+struct Room {
+    std::string folder;
+    std::int64_t mib = 0;
+};
+
+/// The least space that the installed parts take, apart from the downloads.
+std::vector<Room> room_to_install(const Plan& plan);
+
+} // namespace cudacheck

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "cudacheck/model/action.hpp"
+
+#include <string>
+#include <vector>
+
+// Steps as shell text.
+namespace cudacheck::shell {
+
+using Lines = std::vector<std::string>;
+
+/// What a person types, in the user's own shell. A long command goes on over several lines.
+Lines typed_lines(const Step& step, const System& system);
+
+/// What runs around a step that replaces something, so that a failure or an interruption leaves the old thing working.
+struct Safeguard {
+    /// The variable in which the lines find `program`.
+    static constexpr const char* program_variable = "CUDACHECK_SAFEGUARD";
+
+    /// Keeps the old thing. If it fails, the step does not start.
+    Lines before;
+    /// Checks the new thing, and lets the old one go.
+    Lines after;
+    /// Run when the step or `after` fails. On Linux it goes on past a line that fails.
+    Lines put_back;
+    /// Source text for an interpreter that the lines start.
+    std::string program;
+
+    bool empty() const { return before.empty() && put_back.empty(); }
+};
+
+/// A step as scripts and `install` run it and as a journal keeps it: lines for sh, or on Windows for PowerShell, that
+/// ask no question and may be run again.
+struct ScriptStep {
+    /// Empty in a journal of format 1.
+    std::optional<StepId> id;
+    std::string title;
+    std::string note;
+    /// For showing it.
+    Lines typed;
+    /// What downloading needs.
+    Lines before_fetch;
+    std::vector<Download> downloads;
+    /// These fetch the downloads where `install` does not.
+    Lines fetch;
+    Lines commands;
+    Safeguard safeguard;
+    /// The indexes and mirrors that it needs a login for, if the user gave one. The main one comes first.
+    Words addresses;
+    /// Files that it may make or change, which `install` copies in order to undo that.
+    Words edits;
+    /// These take the rest of it back, once `edits` are as they were.
+    Lines undo;
+    /// If one of these succeeds before the step, what `undo` would take away is not ours.
+    Lines was_there;
+    std::vector<Consent> consents;
+    bool root = false;
+    bool reboot = false;
+    bool manual = false;
+    bool needs_repository = false;
+    bool prepares = false;
+
+    /// `before_fetch`, `fetch` and `commands`.
+    Lines all_commands() const;
+};
+
+using ScriptSteps = std::vector<ScriptStep>;
+
+ScriptStep script_step(const Step& step, const System& system);
+ScriptSteps script_steps(const Steps& steps, const System& system);
+
+/// `commands` inside their safeguard, stopping at the first failure: for `sh -e`, or for PowerShell.
+Lines guarded_for_sh(const Lines& commands, const Safeguard& guard);
+Lines guarded_for_powershell(const Lines& commands, const Safeguard& guard, const std::string& on_failure);
+
+std::string dockerfile(const ImageRecipe& image);
+
+} // namespace cudacheck::shell

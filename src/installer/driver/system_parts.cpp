@@ -1,0 +1,82 @@
+#include "installer/driver/driver.hpp"
+#include "installer/methods.hpp"
+#include "installer/toolkit/system_packages.hpp"
+
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/tables/name_pattern.hpp"
+
+#include <fmt/core.h>
+
+namespace cudacheck {
+namespace {
+
+Words fabric_manager_packages(const Version& driver, DriverSource source, const InstallSite& site) {
+    const auto manager = PackageManager::of(site);
+    const FabricManagerPackages* row = site.tables.get<PackagingTable>().fabric_manager(driver.major());
+    const Placeholders values{{"branch", std::to_string(driver.major())}, {"driver", driver.str()}};
+    if (manager && source == DriverSource::UbuntuArchive) {
+        return filled(Words{"nvidia-fabricmanager-{branch}", "libnvidia-nscq-{branch}"}, values);
+    }
+    if (!manager || row == nullptr || source != DriverSource::NvidiaRepository) {
+        return {};
+    }
+    return filled(manager->is_apt() ? row->deb : row->rpm, values);
+}
+
+Steps fabric_manager_for_installed_driver(const InstallSite& site) {
+    const Machine& machine = site.machine;
+    DriverSource source = DriverSource::ByHand;
+    if (machine.driver.version.is_present() && !machine.system.is_guest()) {
+        if (machine.driver.origin == Origin::NvidiaPackage) {
+            source = DriverSource::NvidiaRepository;
+        } else if (has_driver_package(machine, "-server")) {
+            source = DriverSource::UbuntuArchive;
+        }
+    }
+    Steps steps = fabric_manager_steps(machine.driver.version.value().value_or(Version()), source, site);
+    if (!steps.back().is_manual()) {
+        steps.back().actions.push_back(run_as_root({"systemctl", "restart", "nvidia-fabricmanager"}));
+    }
+    return steps;
+}
+
+} // namespace
+
+Steps fabric_manager_steps(const Version& driver, DriverSource source, const InstallSite& site) {
+    const StepId id{StepKind::InstallSystemPart, "fabric-manager"};
+    const std::string title = "Install Fabric Manager, which sets up the NVSwitches between the GPUs";
+    const Words packages = fabric_manager_packages(driver, source, site);
+    if (packages.empty()) {
+        return {by_hand_step(id, title,
+                             "It must match the driver's version exactly and run on the host, as the service "
+                             "nvidia-fabricmanager. Ubuntu's own package matches only its -server drivers. See "
+                             "https://docs.nvidia.com/datacenter/tesla/fabric-manager-user-guide/index.html.")};
+    }
+    const std::string service = "nvidia-fabricmanager";
+    Step step(id, title, PackageManager::require(site).install_common(packages));
+    const action::Run enable{.words = {"systemctl", "enable", service},
+                             .undo = {"systemctl", "disable", "--now", service},
+                             .done_already = {"systemctl", "-q", "is-enabled", service}};
+    step.actions.push_back(Action(enable).as_root().needing(Consent::Licence));
+    return {step};
+}
+
+Steps system_part_steps(const remedy::InstallSystemPart& install, const InstallSite& site) {
+    const System& system = site.machine.system;
+    switch (install.part) {
+    case remedy::InstallSystemPart::Part::KernelHeaders:
+        return or_ask_administrator({headers_step(Headers::Running, site)}, "install the kernel's headers", system);
+    case remedy::InstallSystemPart::Part::FabricManager:
+        return or_ask_administrator(fabric_manager_for_installed_driver(site), "install Fabric Manager", system);
+    case remedy::InstallSystemPart::Part::Zlib:
+        break;
+    }
+    const auto manager = PackageManager::of(site);
+    const StepId id{StepKind::InstallSystemPart, "zlib"};
+    return or_ask_administrator({manager
+                                     ? Step(id, "Install zlib", manager->install_common({manager->packaging().zlib}))
+                                     : by_hand_step(id, "Install zlib", "Use the distribution's package.")},
+                                "install zlib", system);
+}
+
+} // namespace cudacheck

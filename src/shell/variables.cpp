@@ -1,0 +1,149 @@
+#include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
+#include "shell/writer.hpp"
+
+#include <fmt/core.h>
+
+namespace cudacheck::shell {
+namespace {
+
+using action::ChangeVariables;
+
+/// What starts the line that gives a variable its value.
+std::string assignment(const std::string& name, Dialect dialect) {
+    return dialect == Dialect::Fish ? "set -gx " + name + " " : "export " + name + "=";
+}
+
+std::string prepending(const remedy::EditSearchPath& path, Dialect dialect) {
+    Words folders;
+    for (const std::string& folder : path.prepend) {
+        folders.push_back(quote(folder.starts_with("~/") ? shell_value::home + folder.substr(1) : folder, dialect));
+    }
+    const std::string& name = path.variable;
+    if (dialect == Dialect::Fish) {
+        return fmt::format("{}{} ${}", assignment(name, dialect), join(folders, " "), name);
+    }
+    // An empty entry in a search path means the current folder, so no separator is left dangling. PATH is never empty.
+    return assignment(name, dialect) + join(folders, ":") +
+           (name == "PATH" ? R"(:"$PATH")" : fmt::format(R"("${{{0}:+:${0}}}")", name));
+}
+
+Lines removal_lines(const ChangeVariables& change, Dialect dialect) {
+    const bool is_fish = dialect == Dialect::Fish;
+    Lines lines;
+    for (const remedy::EditSearchPath& path : change.paths) {
+        for (const std::string& folder : path.remove) {
+            lines.push_back(fmt::format(
+                fmt::runtime(is_fish
+                                 ? R"(set -gx {0} (printf '%s\n' ${0} | grep -vxF -e {1}))"
+                                 : R"({0}=$(printf '%s\n' "${{{0}-}}" | tr : '\n' | grep -vxF -e {1} | paste -sd: -))"),
+                path.variable, quote(folder, dialect)));
+        }
+    }
+    for (const std::string& name : change.unset) {
+        lines.push_back((is_fish ? "set -e " : "unset ") + name);
+    }
+    return lines;
+}
+
+Lines assignment_lines(const ChangeVariables& change, Dialect dialect) {
+    Lines lines;
+    for (const auto& [name, value] : change.set) {
+        lines.push_back(assignment(name, dialect) + quote(value, dialect));
+    }
+    for (const remedy::EditSearchPath& path : change.paths) {
+        if (!path.prepend.empty()) {
+            lines.push_back(prepending(path, dialect));
+        }
+    }
+    return lines;
+}
+
+Lines terminal_lines(const ChangeVariables& change, Dialect dialect) {
+    Lines lines = removal_lines(change, dialect);
+    append(lines, assignment_lines(change, dialect));
+    return lines;
+}
+
+/// The variables whose earlier lines give way. A whole new toolkit also retires the old one's libraries.
+Words replaced_variables(const ChangeVariables& change) {
+    Words names;
+    for (const Variable& variable : change.set) {
+        names.push_back(variable.name);
+    }
+    for (const remedy::EditSearchPath& path : change.paths) {
+        if (!path.prepend.empty()) {
+            names.push_back(path.variable);
+        }
+    }
+    if (has(names, "CUDA_HOME") && has(names, "PATH")) {
+        add_once(names, "LD_LIBRARY_PATH");
+    }
+    return names;
+}
+
+/// Commands that add the change to a file of ours, which is for the user's own shell. A script's also take the lines
+/// out that it replaces, and so may run any number of times.
+Lines update_file(const std::string& file, const ChangeVariables& change, const Writer& writer) {
+    const Dialect own = dialect_of(writer.system);
+    const auto add = [&](const std::string& line) { return writer.into_file(writer.print({line}), file, true); };
+    Lines commands{writer.command({"mkdir", "-p", parent_path(file)})};
+    if (!writer.for_person) {
+        commands.push_back(writer.command({"touch", file}));
+    }
+    for (const std::string& line : removal_lines(change, own)) {
+        commands.push_back((writer.for_person ? "" : writer.command({"grep", "-qxF", line, file}) + " || ") +
+                           add(line));
+    }
+    Words stale;
+    for (const std::string& name : replaced_variables(change)) {
+        stale.push_back(fmt::format("/^{}/d", assignment(name, own)));
+    }
+    if (!writer.for_person && !stale.empty()) {
+        commands.push_back(writer.command({"sed", "-i", join(stale, ";"), file}));
+    }
+    for (const std::string& line : assignment_lines(change, own)) {
+        commands.push_back(add(line));
+    }
+    return commands;
+}
+
+std::string startup_file(const User& user) {
+    if (user.shell.empty() || user.shell == "bash") {
+        return "~/.bashrc";
+    }
+    return user.shell == "zsh" ? "~/.zshrc" : "~/.profile";
+}
+
+Fragment lasting_for_posix(const ChangeVariables& change, const Writer& writer) {
+    const std::string name = fmt::format(".config/cudacheck/{}.sh", change.topic);
+    const std::string file = "~/" + name;
+    const std::string startup = startup_file(writer.system.user);
+    Lines commands = update_file(file, change, writer);
+    // The start-up file may lack its last line break.
+    const std::string add = fmt::format(R"(printf '\n%s\n' 'if [ -f {0} ]; then . {0}; fi' >> {1})", file, startup);
+    append(commands, {writer.for_person ? add : fmt::format("grep -qsF {} {} || {}", name, startup, add), ". " + file});
+    return {.commands = commands, .edits = {file, startup}};
+}
+
+Fragment lasting_for_fish(const ChangeVariables& change, const Writer& writer) {
+    const std::string file = fmt::format("~/.config/fish/conf.d/cudacheck-{}.fish", change.topic);
+    Lines commands = update_file(file, change, writer);
+    append(commands, writer.for_person ? Lines{"source " + file} : terminal_lines(change, writer.dialect));
+    return {.commands = commands, .edits = {file}};
+}
+
+} // namespace
+
+Fragment write(const ChangeVariables& change, const Writer& writer) {
+    if (writer.is_powershell()) {
+        return write_to_registry(change, writer);
+    }
+    if (change.topic.empty()) {
+        return {terminal_lines(change, writer.dialect)};
+    }
+    return dialect_of(writer.system) == Dialect::Fish ? lasting_for_fish(change, writer)
+                                                      : lasting_for_posix(change, writer);
+}
+
+} // namespace cudacheck::shell
