@@ -70,8 +70,9 @@ TEST_F(NewFramework, ExplainJudgesItInAPaste) {
 
 TEST_F(NewFramework, ItsSnapshotOpensWithoutTheDataAndIsNotPassed) {
     const std::string snapshot = box.file("snapshot.json", output({"snapshot", "--python", "/env"}));
-    EXPECT_THAT(box.run({"doctor", "--from", snapshot}).out,
-                HasSubstr("tinyflow 2.0.0 is not known to this cudacheck"));
+    EXPECT_THAT(
+        box.run({"doctor", "--from", snapshot}).out,
+        AllOf(HasSubstr("tinyflow 2.0.0 is not known to this cudacheck"), Not(HasSubstr("cuda-library-missing"))));
 }
 
 } // namespace

@@ -41,7 +41,7 @@ Severity framework_severity(const Situation& situation, const InstalledFramework
 std::vector<const InstalledFramework*> cuda_frameworks(const Situation& situation) {
     std::vector<const InstalledFramework*> builds;
     for (const InstalledFramework& installed : situation.machine.frameworks) {
-        if (installed.backend == Backend::Cuda &&
+        if (installed.backend == Backend::Cuda && installed.framework.is_known() &&
             (!situation.machine.gpus.is_known_empty() || is_requested(situation.needs, installed.framework))) {
             builds.push_back(&installed);
         }

@@ -17,7 +17,7 @@ Severity toolkit_severity(const Situation& situation, const Toolkit& toolkit);
 bool is_requested(const Needs& needs, const Framework& framework);
 /// An error, unless the user asked for other frameworks only, or nothing shows that this one is meant for the GPU.
 Severity framework_severity(const Situation& situation, const InstalledFramework& installed);
-/// The installed CUDA builds. Where no NVIDIA GPU exists, only the requested ones.
+/// The installed CUDA builds of known frameworks. Where no NVIDIA GPU exists, only the requested ones.
 std::vector<const InstalledFramework*> cuda_frameworks(const Situation& situation);
 
 bool has_nvidia_gpu(const Machine& machine);

@@ -173,10 +173,10 @@ void check_python_was_read(const Situation& situation, Findings& findings) {
             return finding.area == Area::Framework && finding.severity == Severity::Error &&
                    finding.framework.value_or(installed.framework) == installed.framework;
         });
-        if (!installed.framework.is_known() && !is_told) {
+        if (!installed.framework.is_known()) {
             findings.push_back(undecided(Area::Framework,
                                          fmt::format("{} is not known to this cudacheck", label(installed)),
-                                         "It has no row in the tables, so only its own files were judged",
+                                         "It has no row in the tables, so it was not judged",
                                          "Use the cudacheck that took the snapshot, or a newer one"));
             findings.back().framework = installed.framework;
         } else if (installed.backend == Backend::Unknown && has_nvidia_gpu(machine) && !is_told &&

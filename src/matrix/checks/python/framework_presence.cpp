@@ -167,6 +167,9 @@ void check_constraint(const Situation& situation, const InstalledFramework& inst
 
 void check_framework_presence(const Situation& situation, Findings& findings) {
     for (const InstalledFramework& installed : situation.machine.frameworks) {
+        if (!installed.framework.is_known()) {
+            continue;
+        }
         if (!check_platform(situation, installed.framework, &installed, findings)) {
             check_backend(situation, installed, findings);
         }
