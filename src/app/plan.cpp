@@ -107,6 +107,14 @@ void mention_needless_toolkit(Plan& plan, const Request& request) {
     }
 }
 
+/// Under Secure Boot a driver needs other steps, and without them it does not load.
+void mention_secure_boot(Plan& plan) {
+    if (plan.solution.selection->driver.flavour && !plan.machine.was_probed() &&
+        !plan.machine.kernel.secure_boot.is_observed()) {
+        plan.assumptions.emplace_back("Secure Boot is off; if it is on, plan on the machine itself.");
+    }
+}
+
 Plan solved_plan(const Context& context, const PlanInput& input, MachineSource source, InstallOptions options) {
     source.python_matters = !input.request.needs.frameworks.empty();
     Plan plan{.options = std::move(options)};
@@ -128,6 +136,7 @@ Plan solved_plan(const Context& context, const PlanInput& input, MachineSource s
         mend_the_rest(plan, after, request.needs, context);
         mention_broken_frameworks(plan, after, context);
         mention_needless_toolkit(plan, request);
+        mention_secure_boot(plan);
         if (!plan.steps.empty()) {
             plan.steps.push_back(verification_step(*selection, site));
         }

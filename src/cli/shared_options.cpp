@@ -58,7 +58,7 @@ Needs needs_of(const Invocation& invocation) {
     for (const std::string& text : arguments.values("--framework")) {
         add_need(needs, FrameworkSpec::parse(text, catalog_of(invocation.context.tables).frameworks));
     }
-    refuse_lost_comparison(invocation, "--framework", false);
+    refuse_unquoted_comparison(invocation, "--framework", false);
     return needs;
 }
 
@@ -106,8 +106,8 @@ std::vector<Requirement> requirements_of(const Invocation& invocation) {
     for (const FrameworkSpec& spec : needs_of(invocation).frameworks) {
         requirements.push_back(Requirement::parse(spec.str(), known));
     }
-    refuse_lost_comparison(invocation, "--require", true);
-    refuse_lost_comparison(invocation, "--framework", true);
+    refuse_unquoted_comparison(invocation, "--require", true);
+    refuse_unquoted_comparison(invocation, "--framework", true);
     return requirements;
 }
 

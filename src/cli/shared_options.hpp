@@ -28,7 +28,7 @@ std::vector<Requirement> requirements_of(const Invocation& invocation);
 
 /// Unquoted, `--require gpus>=2` reaches us as `--require gpus`, with the output in a file named `=2`. Throws an
 /// `InputError` if an option has a bare name and such a file is the output or, with `search_folder`, was just made.
-void refuse_lost_comparison(const Invocation& invocation, const std::string& option, bool search_folder);
+void refuse_unquoted_comparison(const Invocation& invocation, const std::string& option, bool search_folder);
 
 /// The formats of `doctor` and `preflight` beyond text and JSON.
 std::vector<Format> diagnosis_formats();

@@ -49,7 +49,8 @@ Step own_folder_step(const OwnFolder& folder, bool as_root, const InstallSite& s
     return {{StepKind::MakeFolder, folder.path},
             fmt::format("Make the folder {} for {}", folder.path, folder.content),
             {Action(action::ClaimFolder{folder}).as_root(as_root)},
-            was_seen ? "" : "It must be new or empty."};
+            fmt::format("{}The file {} marks it as cudacheck's own.", was_seen ? "" : "It must be new or empty. ",
+                        OwnFolder::marker)};
 }
 
 Step by_hand_step(StepId id, const std::string& title, const std::string& note, bool as_root) {

@@ -99,26 +99,36 @@ Json selection_json(const Selection& selection) {
 void write_selection(Page& page, const Selection& selection) {
     constexpr int action_column = 16;
     constexpr int version_column = 27;
-    const auto row = [&](std::string_view label, std::string_view action, const std::string& version) {
+    constexpr int meaning_column = 46;
+    const auto row = [&](std::string_view label, std::string_view action, const std::string& version,
+                         const std::string& meaning) {
         page.pad_to(2).put(label).pad_to(action_column).put(action, action == "keep" ? Colour::Dim : Colour::Green);
-        page.pad_to(version_column).put(version, Colour::Bold).end_line();
+        page.pad_to(version_column).put(version, Colour::Bold);
+        if (!meaning.empty()) {
+            page.put(" ").pad_to(meaning_column).put(meaning, Colour::Dim);
+        }
+        page.end_line();
     };
     const auto action = [](bool installed) { return installed ? "keep" : "install"; };
     const DriverChoice& driver = selection.driver;
     if (driver.version) {
         row("Driver", driver.repairs.empty() ? name_of(driver.action) : "repair",
-            (driver.action == DriverChoice::Action::Keep ? "" : "R") + driver.version->str());
+            (driver.action == DriverChoice::Action::Keep ? "" : "R") + driver.version->str(),
+            driver.flavour ? "runs the GPU, by modules in the kernel" : "runs the GPU");
     }
     if (const auto& toolkit = selection.toolkit) {
         row("Toolkit", action(toolkit->installed.has_value()),
-            toolkit->version.str() + (toolkit->installed ? "" : fmt::format(" ({})", name_of(selection.method))));
+            toolkit->version.str() + (toolkit->installed ? "" : fmt::format(" ({})", name_of(selection.method))),
+            "CUDA's compiler (nvcc) and libraries");
     }
     if (selection.cudnn) {
-        row("cuDNN", action(selection.cudnn->installed), selection.cudnn->version.str());
+        row("cuDNN", action(selection.cudnn->installed), selection.cudnn->version.str(),
+            "NVIDIA's neural network library");
     }
     for (const FrameworkChoice& choice : selection.frameworks) {
         row(choice.framework.title(), action(choice.installed),
-            choice.version.str() + (choice.build.empty() ? "" : " (" + choice.build + ")"));
+            choice.version.str() + (choice.build.empty() ? "" : " (" + choice.build + ")"),
+            choice.cuda ? "built for CUDA " + choice.cuda->str() : "");
     }
 }
 

@@ -10,7 +10,7 @@ using Wait = action::Run::Wait;
 
 /// PowerShell joins the items of the list with spaces, and quotes none.
 std::string start_process(const Words& words, const Writer& writer) {
-    constexpr std::size_t longest_item = 110;
+    constexpr std::size_t longest_item = 124;
     Words items{""};
     for (auto word = words.begin() + 1; word != words.end(); ++word) {
         if (writer.for_person && items.back().size() + word->size() > longest_item) {
@@ -38,6 +38,9 @@ Fragment write(const action::Run& run, const Writer& writer) {
             fmt::format("{}if ({}-not (Test-Path {})) {{ throw 'It was not installed.' }}",
                         has_status ? "" : line + "; $global:LASTEXITCODE = 0; ",
                         has_status ? "(" + line + " -PassThru).ExitCode -lt 0 -or " : "", powershell_string(run.makes));
+    }
+    if (run.wait == Wait::ForAllThatItStarts && writer.for_person) {
+        line += " -PassThru | Format-List ExitCode";
     }
     Fragment fragment{.commands = {line}, .edits = run.edits, .addresses = run.addresses};
     if (!run.undo.empty()) {

@@ -74,6 +74,13 @@ std::string Writer::print(const Lines& lines) const {
     // Some shells' echo acts on backslashes.
     const bool suits_echo = lines.size() == 1 && !contains(lines[0], "\\") && !lines[0].starts_with('-');
     Words words = suits_echo ? Words{"echo"} : Words{"printf", R"(%s\n)"};
+    if (for_person && lines.size() > 2) {
+        Lines quoted{users_command(words)};
+        for (const std::string& line : lines) {
+            quoted.push_back(word(line));
+        }
+        return join(quoted, " \\\n  ");
+    }
     append(words, lines);
     return users_command(words);
 }

@@ -216,6 +216,16 @@ TEST_F(Install, AJournalOfFormatOneGoesOnToARemovalOnlyIfOneHasBegun) {
     EXPECT_THAT(expect_exit(0, {"--dry-run"}), HasSubstr("Going on with the install"));
 }
 
+TEST_F(Install, AJournalOfFormatOneIsVerifiedWithoutTheProgramThatWroteIt) {
+    put_first_format_journal();
+    const std::string text =
+        replace_all(user.read(journal), "note verified $COLOUR", "/gone/cudacheck verify --toolkit");
+    user.file(journal,
+              replace_all(replace_all(text, "note desktop $COLOUR", user.path("env/bin/python -m pip install torch")),
+                          R"("manual": true)", R"("manual": false)"));
+    EXPECT_THAT(expect_exit(0, {"--yes", "--stop-desktop", "--continue"}), HasSubstr("has no NVIDIA GPU"));
+}
+
 TEST_F(Install, UndoLeavesWhatWasThereBeforeTheStep) {
     user.script("env/bin/python", replace_all(fake_python, "show) exit 1", "show) exit 0"));
     EXPECT_THAT(expect_exit(0, {"--yes"}), Not(HasSubstr("pip uninstall")));

@@ -140,8 +140,13 @@ void take_up_journal(const Host& host, Installation& installation) {
             reason, parent_path(path)));
         return;
     }
-    installation.journal = *earlier;
+    const Journal fresh = std::exchange(installation.journal, *earlier);
     installation.resumed = true;
+    // The last step of format 1 calls the older cudacheck, which may be gone.
+    shell::ScriptStep& last = installation.journal.steps.back();
+    if (earlier->lacks_safeguards && !fresh.steps.empty() && contains(join(last.commands, " "), " verify ")) {
+        last = fresh.steps.back();
+    }
 }
 
 } // namespace

@@ -106,7 +106,7 @@ bool has_driver_package(const Machine& machine, std::string_view part) {
 
 Action uninstall_runfile() {
     const std::string program = "/usr/bin/nvidia-uninstall";
-    return run_as_root({program, "--silent"}).unless({Skip::When::Missing, {program}}).needing(Consent::Removal);
+    return run_as_root({program, "--silent"}).unless({Skip::When::Missing, {program}, true}).needing(Consent::Removal);
 }
 
 action::KeepOldDriver keep_old_driver(int branch, const InstallSite& site) {

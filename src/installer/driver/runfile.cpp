@@ -25,10 +25,14 @@ Action until_running(const Action& action, const DriverRunfile& runfile, const M
 }
 
 Step stop_desktop_step(const DriverRunfile& runfile, const Machine& machine) {
-    Step step({StepKind::StopDesktop}, "Stop the desktop, which holds on to the GPU", {},
-              "Go on from a text console (Ctrl+Alt+F3) or over SSH, with no program using the GPU.");
+    Step step({StepKind::StopDesktop}, "Free the GPU from the programs that hold it", {},
+              "This closes every window, so save these steps first. Go on in the same folder, from a text console "
+              "(Ctrl+Alt+F3) or over SSH, with no program using the GPU.");
     const auto add_if_active = [&](const std::string& unit, const action::Run& stop) {
-        const Action action = Action(stop).as_root().unless({Skip::When::Fails, {"systemctl", "is-active", unit}});
+        // Stopping a service that is not installed is an error.
+        const bool is_shown = unit != "display-manager";
+        const Action action =
+            Action(stop).as_root().unless({Skip::When::Fails, {"systemctl", "is-active", unit}, is_shown});
         step.actions.push_back(until_running(action, runfile, machine).needing(Consent::StopDesktop));
     };
     add_if_active("display-manager",

@@ -120,7 +120,7 @@ Step venv_step(const PythonTarget& target, const Selection& selection, const Ins
     const Machine& machine = site.machine;
     Step step({StepKind::PreparePython, target.folder},
               fmt::format("Make a virtual environment, a Python with packages of its own, in {}", target.folder), {});
-    Words notes{target.reason, "To use it later, " + activation_script(target, machine.system)};
+    Words notes{target.reason, "To use the new one later, " + activation_script(target, machine.system)};
     Words words;
     if (selection.installer == PythonManager::Uv) {
         words = {"uv", "venv", "--allow-existing"};
@@ -149,7 +149,13 @@ Step conda_python_step(const PythonTarget& target, const Selection& selection, c
                                    "Install Python into the conda environment " + target.folder,
                                    places::conda_environment(selection, site),
                                    {series.empty() ? "python" : "python=" + series, "pip"}, {}, site.machine.system);
-    step.note = fmt::format("{} {}", target.reason, step.note);
+    if (selection.method == Method::Conda && places::adds_system_parts(selection)) {
+        // The toolkit's step has made the environment.
+        step.actions = {step.actions.back()};
+        step.note.clear();
+    } else {
+        step.note = fmt::format("{} {}", target.reason, step.note);
+    }
     step.actions.back().provides = {new_python(target, selection, site.machine)};
     return step;
 }

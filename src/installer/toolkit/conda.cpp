@@ -52,7 +52,7 @@ Step conda_install_step(StepId id, const std::string& title, const places::Conda
     Step step(std::move(id), title, {});
     if (!environment.exists) {
         step.actions = {create_unless_there(environment, system)};
-        step.note = "To use it later, give its folder to `conda activate`.";
+        step.note = "To use the environment later, give its folder to `conda activate`.";
         if (environment.program == "conda") {
             step.note += " If there is no conda yet, install Miniforge first: https://github.com/conda-forge/miniforge";
         }

@@ -41,7 +41,7 @@ Step configure_step() {
             "Let Docker use the GPUs",
             {Action(configure).as_root(),
              run_as_root({"systemctl", "restart", "docker"}).unless(knows_runtime).needing(Consent::StopContainers)},
-            "Docker must be installed already. It is restarted unless it knows NVIDIA's runtime."};
+            "Docker is restarted unless it knows NVIDIA's runtime."};
 }
 
 Steps host_steps(const InstallSite& site) {
@@ -59,7 +59,8 @@ Steps host_steps(const InstallSite& site) {
                             package + ".repo"};
     return {{{StepKind::AddRepository, package},
              "Add the container toolkit's repository",
-             manager->is_apt() ? add_apt_source(*manager, table, site) : manager->add_repository(rpm_file, {}, site)},
+             manager->is_apt() ? add_apt_source(*manager, table, site) : manager->add_repository(rpm_file, {}, site),
+             "Docker must be installed already: https://docs.docker.com/engine/install/"},
             {id,
              "Install the NVIDIA Container Toolkit, which hands GPUs to containers",
              {manager->change({.packages = {package}})}},

@@ -67,7 +67,8 @@ Steps installer_steps(const Version& cuda, const InstallSite& site) {
     Step step({StepKind::InstallToolkit, cuda.str()},
               fmt::format("Install CUDA {}, leaving the driver as it is", cuda.str()),
               {Action(install).as_root().needing(Consent::Licence).providing(toolkit)},
-              "It shows nothing for several minutes. Close Visual Studio, and let Windows Update finish first.");
+              "Close Visual Studio and let Windows Update finish. It is silent for minutes; a negative ExitCode is a "
+              "failure.");
     if (!places::toolkit_prefix(site.options).empty()) {
         step.note += " It chooses its own folder: --prefix needs --method archive.";
     }

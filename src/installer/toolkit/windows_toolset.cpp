@@ -168,7 +168,7 @@ std::string toolset_advice(const CompilerChoice& compiler, const InstallSite& si
             "MSVC {0} will not be the default: build from a prompt made by vcvars64.bat -vcvars_ver={0}.",
             compiler.version->series().str());
     }
-    return "Run nvcc from the x64 Native Tools Command Prompt.";
+    return "Later, run nvcc from the x64 Native Tools Command Prompt.";
 }
 
 std::vector<std::string> msbuild_folders(const std::optional<CompilerChoice>& compiler, const InstallSite& site) {

@@ -133,7 +133,10 @@ std::string how_it_runs(const Candidate& pick, const Problem& problem) {
     const DriverFit fit = driver_runs(problem.reach, pick->cuda, problem.tables);
     if (pick->libraries != FrameworkBuild::Libraries::Pytorch && fit != DriverFit::Unknown) {
         facts.push_back(fmt::format("the driver runs its CUDA {} {}", pick->cuda.str(),
-                                    fit == DriverFit::Native ? "natively" : "by minor-version compatibility"));
+                                    fit == DriverFit::Native
+                                        ? "natively"
+                                        : "by minor-version compatibility (a driver also runs later CUDA "
+                                          "releases of its major version)"));
     }
     return facts.empty() ? "" : ": " + join(facts, ", and ");
 }

@@ -220,7 +220,7 @@ SystemParts parts_of(const Offer& offer, const Fitting& fitting, const SystemNee
                                             series->cuda.str()));
     }
     if (const auto& compiler = fitting.compiler; compiler && compiler->version) {
-        parts.reasons.push_back(fmt::format("{} {} is the newest {} host compiler that it is known to accept.",
+        parts.reasons.push_back(fmt::format("{} {} is the newest {} C++ compiler that this toolkit is known to accept.",
                                             compiler->kind == CompilerKind::Msvc ? "MSVC" : name_of(compiler->kind),
                                             compiler->version->str(),
                                             compiler->path.empty() ? "available" : "installed"));

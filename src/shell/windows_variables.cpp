@@ -29,7 +29,7 @@ std::string without(const Words& folders) {
 std::string edit_stored(const remedy::EditSearchPath& path, std::string_view key, const Writer& writer) {
     return fmt::format(
         "$folders = @({3}){1}$key = {0}{1}Set-ItemProperty $key {2} -Type ExpandString -Value (($folders +{4}"
-        "@((Get-Item $key).GetValue({2}, '', 'DoNotExpandEnvironmentNames').Split(';') -ne ''{5} |{4}"
+        "@((Get-Item $key).GetValue({2}, '', 'DoNotExpandEnvironmentNames').Split(';') -ne ''{5} | "
         "Where-Object {{ $_ -notin $folders }})) -join ';')",
         key, writer.for_person ? "\n" : "; ", powershell_string(path.variable), powershell_list(path.prepend),
         writer.for_person ? "\n  " : " ", without(path.remove));

@@ -43,7 +43,7 @@ std::optional<std::string> redirection_target(const Host& host, bool search_fold
 
 } // namespace
 
-void refuse_lost_comparison(const Invocation& invocation, const std::string& option, bool search_folder) {
+void refuse_unquoted_comparison(const Invocation& invocation, const std::string& option, bool search_folder) {
     const std::vector<std::string> values = invocation.arguments.values(option);
     const auto* bare =
         find_first(values, [](const std::string& value) { return value.find_first_of("<>=:") == std::string::npos; });
