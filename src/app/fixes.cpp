@@ -102,7 +102,7 @@ private:
             // A broken driver has a finding and a fix of its own.
             selection.driver.repairs.clear();
         }
-        const Steps steps = selection_steps(selection);
+        Steps steps = selection_steps(selection);
         if (steps.empty()) {
             const Change* earlier = change_that_mends(finding);
             return earlier != nullptr ? earlier->steps : changes_.empty() ? Steps() : changes_.back().steps;

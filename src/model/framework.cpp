@@ -23,8 +23,8 @@ Framework Framework::unknown(const std::string& name) { return Framework({.name 
 
 bool Framework::has(Trait trait) const { return cudacheck::has(row_->traits, trait); }
 
-bool Framework::is_provided_by(std::string_view package) const {
-    return any_of(row_->distributions, [&](const FrameworkRow::Distribution& one) { return one.matches(package); });
+const FrameworkRow::Distribution* Framework::distribution(std::string_view package) const {
+    return find_first(row_->distributions, [&](const FrameworkRow::Distribution& one) { return one.matches(package); });
 }
 
 bool Framework::has_part(std::string_view package) const {

@@ -246,7 +246,7 @@ OverviewRow framework_row(const InstalledFramework& installed, const Loading& lo
 /// Gives rows the state of the worst finding about them. They are in the order of the machine's list, and `usual` are
 /// those that a finding without places is about.
 Rows marked(Rows rows, const std::vector<Finding>& findings, Area area, const std::vector<std::size_t>& usual = {},
-            std::optional<Framework> framework = {}) {
+            const std::optional<Framework>& framework = {}) {
     for (const Finding& finding : findings) {
         const bool about = finding.area == area && (area != Area::Framework || finding.framework == framework);
         if (!about || finding.ignored || finding.severity == Severity::Note) {

@@ -28,7 +28,8 @@ FrameworkRow::Distribution read_package(const JsonField& row) {
     return {.name = package_pattern(row["name"]),
             .backend = row["backend"].optional(&JsonField::named<Backend>).value_or(Backend::Unknown),
             .conda_only = row["conda_only"].flag(),
-            .compiled = row["compiled"].flag()};
+            .compiled = row["compiled"].flag(),
+            .cuda_in_post = row["cuda_in_post"].flag()};
 }
 
 FrameworkRow::Plugins read_plugins(const JsonField& row) {
@@ -97,8 +98,8 @@ Framework FrameworkCatalog::named(std::string_view name) const {
     return found != nullptr ? *found : Framework::unknown(std::string(name));
 }
 
-bool FrameworkCatalog::provides_framework(std::string_view package) const {
-    return any_of(frameworks, [&](const Framework& one) { return one.is_provided_by(package); });
+const Framework* FrameworkCatalog::provided_by(std::string_view package) const {
+    return find_first(frameworks, [&](const Framework& one) { return one.is_provided_by(package); });
 }
 
 bool FrameworkCatalog::bears_on_cuda(std::string_view package) const {

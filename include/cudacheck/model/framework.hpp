@@ -65,6 +65,8 @@ struct FrameworkRow {
         bool conda_only = false;
         /// It is compiled where it is installed, so the tables do not know its builds.
         bool compiled = false;
+        /// Its versions name their CUDA as a post-release: "2.3.2.post116".
+        bool cuda_in_post = false;
 
         bool is_pattern() const { return name.ends_with('*'); }
         bool matches(std::string_view package) const;
@@ -127,7 +129,8 @@ public:
     bool is_pytorch() const { return name() == pytorch_name; }
     bool extends_pytorch() const { return has(Trait::ExtendsPytorch); }
     // By a package's normalised name.
-    bool is_provided_by(std::string_view package) const;
+    bool is_provided_by(std::string_view package) const { return distribution(package) != nullptr; }
+    const FrameworkRow::Distribution* distribution(std::string_view package) const;
     bool has_part(std::string_view package) const;
 
     bool operator==(const Framework& other) const { return name() == other.name(); }

@@ -22,7 +22,7 @@ struct FrameworkCatalog {
     /// One that is not `is_known` if no row has this name.
     Framework named(std::string_view name) const;
     // By a package's normalised name.
-    bool provides_framework(std::string_view package) const;
+    const Framework* provided_by(std::string_view package) const;
     /// Whether it belongs in `Machine::packages`.
     bool bears_on_cuda(std::string_view package) const;
 };

@@ -129,6 +129,9 @@ void migrate_from_format_1(Journal& journal) {
             if (contains(command, "systemctl restart docker")) {
                 add_once(step.consents, Consent::StopContainers);
             }
+            if (&step == &journal.steps.back() && contains(command, " verify ")) {
+                step.id = {StepKind::Verify};
+            }
         }
         step.typed = step.commands;
         for (Download& download : step.downloads) {

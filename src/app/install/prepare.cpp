@@ -144,7 +144,7 @@ void take_up_journal(const Host& host, Installation& installation) {
     installation.resumed = true;
     // The last step of format 1 calls the older cudacheck, which may be gone.
     shell::ScriptStep& last = installation.journal.steps.back();
-    if (earlier->lacks_safeguards && !fresh.steps.empty() && contains(join(last.commands, " "), " verify ")) {
+    if (earlier->lacks_safeguards && !fresh.steps.empty() && last.id && last.id->kind == StepKind::Verify) {
         last = fresh.steps.back();
     }
 }

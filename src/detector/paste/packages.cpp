@@ -29,7 +29,7 @@ std::string_view leading(std::string_view text, bool (*fits)(char)) {
 }
 
 /// `text` starts with the version: "2.1.0+cu118", or "2.1.0%2Bcu118" in an address.
-std::optional<Package> package_at(std::string_view name, std::string_view text) {
+std::optional<Package> package_at(const FrameworkCatalog& catalog, std::string_view name, std::string_view text) {
     std::string written = replace_all(leading(text.substr(0, 64), is_version_character), "%2B", "+");
     written.erase(written.find_last_not_of('.') + 1);
     const auto version = Version::parse(written);
@@ -38,9 +38,10 @@ std::optional<Package> package_at(std::string_view name, std::string_view text) 
     }
     Package package{
         .name = normal_package_name(name), .version = *version, .build = std::string(after(written, "+").value_or(""))};
-    // Paddle wrote CUDA 11.6 as "2.3.2.post116". Before CUDA 11 the last digit could be cuDNN's.
+    const Framework* framework = catalog.provided_by(package.name);
+    // Before CUDA 11 the last digit could be cuDNN's.
     if (const auto post = parse_integer(after(written, ".post").value_or(""));
-        post >= 110 && package.name == "paddlepaddle-gpu") {
+        post >= 110 && framework != nullptr && framework->distribution(package.name)->cuda_in_post) {
         package.build = "cu" + std::to_string(*post);
     }
     return package;
@@ -100,7 +101,7 @@ public:
     }
 
     void add(std::string_view name, std::string_view text, Certainty certainty) {
-        if (auto package = package_at(name, text); package && catalog_.bears_on_cuda(package->name)) {
+        if (auto package = package_at(catalog_, name, text); package && catalog_.bears_on_cuda(package->name)) {
             keep({std::move(*package), certainty});
         }
     }
@@ -149,7 +150,7 @@ private:
 
     void read_pair(std::string_view line, std::size_t start, std::size_t end, std::size_t version) {
         std::string name = normal_package_name(line.substr(start, end - start));
-        auto package = catalog_.bears_on_cuda(name) ? package_at(name, line.substr(version)) : std::nullopt;
+        auto package = catalog_.bears_on_cuda(name) ? package_at(catalog_, name, line.substr(version)) : std::nullopt;
         mentions_ += package ? 1 : 0;
         const auto certainty = package ? certainty_of(line, start) : std::nullopt;
         if (!certainty) {

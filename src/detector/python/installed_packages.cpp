@@ -67,6 +67,16 @@ RecordName record_name(std::string_view entry) {
             dash == std::string_view::npos ? "" : before(stem.substr(dash + 1), "-")};
 }
 
+/// Whether another package may have overwritten its libraries.
+bool shares_libraries(const FrameworkCatalog& catalog, const std::string& package) {
+    if (const auto wheel = NvidiaWheel::parse(package)) {
+        return has(shared_wheel_parts, wheel->part);
+    }
+    const Framework* framework = catalog.provided_by(package);
+    return framework != nullptr && framework->has(Trait::DistributionsClash) && !framework->has(Trait::ClashIsFatal) &&
+           framework->distribution(package)->backend == Backend::Cuda;
+}
+
 std::optional<Package> read_record(const Host& host, const FrameworkCatalog& catalog, const std::string& site,
                                    std::string_view entry, const MarkerValues& values) {
     const bool is_wheel = entry.ends_with(".dist-info");
@@ -85,8 +95,7 @@ std::optional<Package> read_record(const Host& host, const FrameworkCatalog& cat
         from_name<PythonManager>(host.read(join_path(folder, "INSTALLER")).value_or(""))
             .value_or(is_wheel || !host.is_folder(join_path(site, "../../../conda-meta")) ? PythonManager::Pip
                                                                                           : PythonManager::Conda);
-    const auto wheel = NvidiaWheel::parse(package.name);
-    if ((wheel && has(shared_wheel_parts, wheel->part)) || package.name == "onnxruntime-gpu") {
+    if (shares_libraries(catalog, package.name)) {
         package.libraries = state_of_libraries(host, folder);
     }
     return package;
@@ -127,11 +136,20 @@ void read_version_file(const Host& host, const PythonEnvironment& python, std::s
     package->cuda = parse_build_tag(package->build).cuda;
 }
 
-void merge_conda_records(std::vector<Package> records, std::vector<Package>& packages) {
+/// "torch" for conda's "pytorch".
+std::string name_for_pip(const FrameworkCatalog& catalog, const std::string& package) {
+    const Framework* framework = catalog.provided_by(package);
+    if (framework == nullptr || !framework->distribution(package)->conda_only) {
+        return package;
+    }
+    const auto* usual = find_first(framework->row().distributions, [](const auto& one) { return !one.conda_only; });
+    return usual != nullptr ? usual->name : package;
+}
+
+void merge_conda_records(const FrameworkCatalog& catalog, std::vector<Package> records,
+                         std::vector<Package>& packages) {
     for (Package& record : records) {
-        record.name = record.name == "pytorch"           ? "torch"
-                      : record.name == "tensorflow-base" ? "tensorflow"
-                                                         : record.name;
+        record.name = name_for_pip(catalog, record.name);
         Package* package = find_named(packages, record.name);
         if (package == nullptr) {
             packages.push_back(std::move(record));
@@ -189,7 +207,7 @@ Inventory<Package> read_packages(const Host& host, const FrameworkCatalog& catal
         }
     }
     if (python.kind == PythonEnvironment::Kind::Conda) {
-        merge_conda_records(read_conda_packages(host, catalog, python.prefix), packages.items);
+        merge_conda_records(catalog, read_conda_packages(host, catalog, python.prefix), packages.items);
     }
     for (const std::string_view name : self_describing) {
         if (name == "torch" || find_named(packages.items, name) != nullptr) {
@@ -221,7 +239,7 @@ std::map<std::string, std::string> wheel_records(const Host& host, const Framewo
 
 bool holds_framework(const Host& host, const FrameworkCatalog& catalog, const std::string& site) {
     return any_of(host.entries(site).value_or({}), [&](const std::string& entry) {
-        return entry == "torch" || catalog.provides_framework(record_name(entry).package);
+        return entry == "torch" || catalog.provided_by(record_name(entry).package) != nullptr;
     });
 }
 
