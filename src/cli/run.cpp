@@ -7,6 +7,7 @@
 #include "cudacheck/detector/detect.hpp"
 #include "cudacheck/host/bounded_host.hpp"
 #include "cudacheck/host/terminal.hpp"
+#include "cudacheck/model/finding_id.hpp"
 #include "cudacheck/update/table_source.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,7 @@
 #include "installer/package_manager.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/result.hpp"
 #include "cudacheck/matrix/rules/package_sources.hpp"
 
 namespace cudacheck {

@@ -114,7 +114,7 @@ TEST(GpuCodeReader, RefusesEveryCutOfEveryFormat) {
 }
 
 TEST(GpuCodeReader, SurvivesDamageAnywhere) {
-    std::mt19937 random(5);
+    std::mt19937 random(5); // NOLINT(bugprone-random-generator-seed): the same input on every run.
     int refused = 0;
     for (const std::string& whole : one_of_each_format()) {
         for (int round = 0; round < 2000; ++round) {

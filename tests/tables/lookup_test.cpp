@@ -27,7 +27,7 @@ void expect_capabilities(std::initializer_list<std::pair<std::string_view, std::
     }
 }
 
-const FrameworkBuild& build_of(Framework framework, std::string_view version, std::string_view build,
+const FrameworkBuild& build_of(const Framework& framework, std::string_view version, std::string_view build,
                                OsFamily os = OsFamily::Linux) {
     const auto* row = framework_table(embedded_tables(), framework).find(v(version), build, os, CpuArch::X86_64);
     if (row == nullptr) {

@@ -1,5 +1,6 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/core/result.hpp"
 #include "cudacheck/tables/archives.hpp"
 #include "installer/places.hpp"
 #include "installer/toolkit/archive.hpp"

@@ -60,7 +60,7 @@ TEST(Matcher, FollowsALongGapOnlyOverADeeplyIndentedWrap) {
 }
 
 TEST(Automaton, FindsWhatAPlainSearchFindsInItsDeepStatesToo) {
-    std::mt19937 random(1); // NOLINT(cert-msc32-c, cert-msc51-cpp): the same input on every run.
+    std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): the same input on every run.
     std::string text(6000, 'a');
     std::generate(text.begin(), text.end(), [&] { return static_cast<char>('a' + (random() % 3)); });
     std::vector<std::string_view> vocabulary;
