@@ -22,7 +22,8 @@ include(cmake/Modules.cmake)
 include(cmake/EmbedTables.cmake)
 include(cmake/EmbedText.cmake)
 
-target_link_libraries(cudacheck_options INTERFACE cudacheck::fmt cudacheck::json cudacheck::mbedtls cudacheck::uchardet)
+target_link_libraries(cudacheck_options INTERFACE cudacheck::fmt cudacheck::json cudacheck::mbedtls cudacheck::toml
+  cudacheck::uchardet)
 
 add_library(cudacheck_library STATIC)
 target_link_libraries(cudacheck_library PUBLIC cudacheck_options Threads::Threads ${CMAKE_DL_LIBS}

@@ -48,6 +48,9 @@ cudacheck_header_library(cli11 CLI/CLI.hpp libcli11-dev
 cudacheck_header_library(json nlohmann/json.hpp nlohmann-json3-dev
   https://github.com/nlohmann/json/releases/download/v3.11.3/json.tar.xz
   d6c65aca6b1ed68e7a182f4757257b107ae403032760ed6ef121c9d55e81757d)
+cudacheck_header_library(toml toml++/toml.h libtomlplusplus-dev
+  https://github.com/marzer/tomlplusplus/archive/refs/tags/v3.4.0.tar.gz
+  8517f65938a4faae9ccf8ebb36631a38c1cadfb5efa85d9a72e15b9e97d25155)
 
 # Compiles cudacheck::<name> from those of a library's `SOURCES` that the program needs, so that no shared library is
 # needed to start and every toolchain gets the same code. FETCHCONTENT_SOURCE_DIR_<NAME> spares the download.

@@ -14,7 +14,7 @@ set(CMAKE_MODULE_LINKER_FLAGS_INIT -static)
 # Debian's header-only libraries serve any system. Links to them keep glibc's headers, their neighbours, unseen.
 set(cudacheck_cross_root "${CMAKE_BINARY_DIR}/cross-root")
 file(MAKE_DIRECTORY "${cudacheck_cross_root}/include")
-foreach(folder CLI nlohmann)
+foreach(folder CLI nlohmann toml++)
   file(CREATE_LINK "/usr/include/${folder}" "${cudacheck_cross_root}/include/${folder}" SYMBOLIC)
 endforeach()
 set(CMAKE_FIND_ROOT_PATH "${cudacheck_cross_root}" /usr/x86_64-w64-mingw32)

@@ -16,7 +16,7 @@ endif()
 # Links to Debian's header-only libraries keep the headers of its newer glibc, their neighbours, unseen.
 set(cudacheck_cross_root "${CMAKE_BINARY_DIR}/cross-root")
 file(MAKE_DIRECTORY "${cudacheck_cross_root}/include")
-file(GLOB folders /usr/include/CLI /usr/include/nlohmann /usr/include/curl /usr/include/*/curl)
+file(GLOB folders /usr/include/CLI /usr/include/nlohmann /usr/include/toml++ /usr/include/curl /usr/include/*/curl)
 foreach(folder IN LISTS folders)
   get_filename_component(name "${folder}" NAME)
   file(CREATE_LINK "${folder}" "${cudacheck_cross_root}/include/${name}" SYMBOLIC)

@@ -75,7 +75,7 @@ fetch_sources() (
 
 # Without apt or root, CMake downloads the libraries; only the compiler and CMake must be there.
 need_build_tools() {
-    need_packages g++ cmake ninja-build libcli11-dev nlohmann-json3-dev libcurl4-openssl-dev "$@" ||
+    need_packages g++ cmake ninja-build libcli11-dev nlohmann-json3-dev libtomlplusplus-dev libcurl4-openssl-dev "$@" ||
         say "Not installing system packages: libraries that are missing will be downloaded."
     [ -d "$cache/sources/uchardet" ] || fetch_sources "$cache/sources" fmtlib mbedtls uchardet >/dev/null 2>&1 </dev/null ||
         say "No source packages from apt: fmt, Mbed TLS and uchardet will be downloaded."
@@ -85,7 +85,7 @@ need_build_tools() {
 
 need_test_tools() {
     need_build_tools libgtest-dev libgmock-dev shellcheck curl xz-utils openssl zsh fish wget mandoc python3-jsonschema \
-        python3-packaging python3-venv
+        python3-packaging python3-venv procps
     has uv || need_python_tools uv uv || die "uv is needed, and could not be installed with pip."
     has pwsh || need_conda_tools powershell powershell || say "No PowerShell: the tests that parse .ps1 scripts will be skipped."
 }

@@ -12,16 +12,14 @@
 namespace cudacheck {
 namespace {
 
-bool replans(const Finding& finding) {
-    return any_of(finding.remedies,
-                  [](const Remedy& remedy) { return std::holds_alternative<remedy::Replan>(remedy); });
-}
-
 /// Gives fixes that agree: each is planned for the machine that the ones before it leave.
 class Fixer {
 public:
-    Fixer(const Context& context, const Machine& machine, bool for_target)
-        : context_(context), machine_(machine), for_target_(for_target) {}
+    Fixer(const Context& context, const Machine& machine, bool for_target, InstallOptions options)
+        : context_(context), machine_(machine), for_target_(for_target), options_(std::move(options)) {
+        // A fix belongs in the environment that has the fault, even if that is conda's base.
+        options_.python_named = options_.python_named || !machine.frameworks.items.empty();
+    }
 
     Steps fix_for(const Finding& finding) {
         if (for_target_ && finding.id == FindingId::DriverEndOfLife) {
@@ -92,8 +90,23 @@ private:
         return steps;
     }
 
-    Steps replan_steps(const Request& request, const Finding& finding) {
+    Solution solve_for_fix(Request request) const {
+        request.is_fix = true;
         Solution solution = solve(machine_, request, context_.tables, context_.host.today());
+        if (solution.selection || machine_.manifest() == nullptr) {
+            return solution;
+        }
+        // Where only the project's own pins are in the way, the steps for the build that would serve name the line.
+        Machine unpinned = machine_;
+        for (ProjectRequirement& requirement : unpinned.python->manifest->requirements) {
+            requirement.dependency.constraint = {};
+            requirement.is_cpu_only = false;
+        }
+        return solve(unpinned, request, context_.tables, context_.host.today());
+    }
+
+    Steps replan_steps(const Request& request, const Finding& finding) {
+        Solution solution = solve_for_fix(request);
         if (!solution.selection) {
             return {advice("No installation mends this as asked", join(solution.reasons, " "))};
         }
@@ -117,13 +130,13 @@ private:
     const Context& context_;
     Machine machine_;
     bool for_target_;
-    // A fix belongs in the environment that has the fault, even if that is conda's base.
-    InstallOptions options_{.python_named = !machine_.frameworks.items.empty()};
+    InstallOptions options_;
     std::vector<Change> changes_;
 };
 
-void fix_each(const Context& context, const Machine& machine, bool for_target, Findings& findings) {
-    Fixer fixer(context, machine, for_target);
+void fix_each(const Context& context, const Machine& machine, bool for_target, const InstallOptions& options,
+              Findings& findings) {
+    Fixer fixer(context, machine, for_target, options);
     // Within each severity, a fix that changes versions goes first, since it may make a smaller one needless or wrong.
     std::vector<Finding*> order;
     for (Finding& finding : findings) {
@@ -146,15 +159,25 @@ void fix_each(const Context& context, const Machine& machine, bool for_target, F
 
 } // namespace
 
-void add_fixes(const Context& context, const Machine& machine, Findings& findings) {
-    fix_each(context, machine, false, findings);
+bool replans(const Finding& finding) {
+    return any_of(finding.remedies,
+                  [](const Remedy& remedy) { return std::holds_alternative<remedy::Replan>(remedy); });
+}
+
+Steps fix_by_itself(const Context& context, const Machine& machine, const Finding& finding,
+                    const InstallOptions& options) {
+    return Fixer(context, machine, false, options).fix_for(finding);
+}
+
+void add_fixes(const Context& context, const Machine& machine, Findings& findings, const InstallOptions& options) {
+    fix_each(context, machine, false, options, findings);
 }
 
 void aim_fixes_at_target(const Context& context, const Machine& machine, Findings& findings) {
     for (Finding& finding : findings) {
         finding.fix.clear();
     }
-    fix_each(context, machine, true, findings);
+    fix_each(context, machine, true, {}, findings);
 }
 
 } // namespace cudacheck

@@ -28,10 +28,7 @@ void settle_address(std::string& url, const char* option, std::vector<Login>& lo
 }
 
 InstallOptions settled_options(const PlanInput& input, const Host& host) {
-    InstallOptions options = input.options;
-    settle_address(options.mirror, "--mirror", options.logins);
-    settle_address(options.torch_index, "--torch-index", options.logins);
-    settle_address(options.index_url, "--index-url", options.logins);
+    InstallOptions options = with_settled_hosts(input.options);
     options.python_named = !input.source.detect.python.empty();
     options.prefix = settled_prefix(input, host);
     options.environment = environment_in(options.prefix, input);
@@ -146,6 +143,13 @@ Plan solved_plan(const Context& context, const PlanInput& input, MachineSource s
 }
 
 } // namespace
+
+InstallOptions with_settled_hosts(InstallOptions options) {
+    settle_address(options.mirror, "--mirror", options.logins);
+    settle_address(options.torch_index, "--torch-index", options.logins);
+    settle_address(options.index_url, "--index-url", options.logins);
+    return options;
+}
 
 Plan make_plan(const Context& context, const PlanInput& input) {
     Plan plan = draft_plan(context, input);

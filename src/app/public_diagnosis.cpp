@@ -43,7 +43,11 @@ Diagnosis public_diagnosis(const Context& context, Diagnosis diagnosis) {
         }
         finding.fix.clear();
     }
-    (diagnosis.for_target ? aim_fixes_at_target : add_fixes)(context, diagnosis.machine, diagnosis.findings);
+    if (diagnosis.for_target) {
+        aim_fixes_at_target(context, diagnosis.machine, diagnosis.findings);
+    } else {
+        add_fixes(context, diagnosis.machine, diagnosis.findings);
+    }
     for (Finding& finding : diagnosis.findings) {
         redact_fix(finding.fix, diagnosis.machine.system, redactor);
         finding.summary = redactor.sentence(finding.summary);

@@ -1,15 +1,32 @@
 #include "cli/shared_options.hpp"
 #include "cli/subcommands.hpp"
+#include "cudacheck/app/fix.hpp"
+#include "cudacheck/core/lists.hpp"
 
 namespace cudacheck::cli {
 namespace {
+
+/// With the options that shaped this diagnosis.
+Words fix_command_for(const Arguments& arguments) {
+    Words words{"cudacheck", "fix"};
+    for (const char* option : {"--framework", "--python", "--ignore", "--data-dir"}) {
+        for (const std::string& value : arguments.values(option)) {
+            append(words, {option, value});
+        }
+    }
+    append(words, arguments.has("--toolkit") ? Words{"--toolkit"} : Words());
+    return words;
+}
 
 Exit run_doctor(const Invocation& invocation) {
     const Needs needs = needs_of(invocation);
     const std::vector<FindingId> ignored = ignored_of(invocation);
     Machine machine = load_machine(invocation.context, source_of(invocation)).machine;
-    return report_diagnosis(diagnose(invocation.context, std::move(machine), needs, ignored), invocation,
-                            invocation.arguments.has("--strict"));
+    Diagnosis diagnosis = diagnose(invocation.context, std::move(machine), needs, ignored);
+    if (diagnosis.machine.source == Machine::Source::Live && fix_would_act(diagnosis)) {
+        diagnosis.fix_command = fix_command_for(invocation.arguments);
+    }
+    return report_diagnosis(diagnosis, invocation, invocation.arguments.has("--strict"));
 }
 
 } // namespace

@@ -1,14 +1,29 @@
 #include "cli/plan_options.hpp"
 
 #include "cli/shared_options.hpp"
+#include "cudacheck/core/lists.hpp"
 
 namespace cudacheck::cli {
+
+std::vector<Option> host_options() {
+    return {{.name = "--mirror", .value = "URL", .help = "use this instead of NVIDIA's download host"},
+            {.name = "--torch-index", .value = "URL", .help = "use this instead of PyTorch's wheel index"},
+            {.name = "--index-url", .value = "URL", .help = "use this instead of the default package index"}};
+}
+
+InstallOptions install_options_of(const Arguments& arguments) {
+    const auto address = [&](const char* name) { return std::string(trim(arguments.value(name))); };
+    return {.prefix = arguments.value("--prefix"),
+            .mirror = address("--mirror"),
+            .torch_index = address("--torch-index"),
+            .index_url = address("--index-url")};
+}
 
 std::vector<Option> plan_options() {
     Option framework = framework_option();
     framework.help +=
         "; of several, the first named gets its newest release first, though what extends PyTorch goes before the rest";
-    return {
+    std::vector<Option> options{
         framework,
         {.name = "--toolkit", .help = "install nvcc too; the default when no framework is named"},
         {.name = "--cudnn", .help = "install cuDNN beside the toolkit"},
@@ -20,16 +35,14 @@ std::vector<Option> plan_options() {
         {.name = "--installer",
          .value = "NAME",
          .help = "pip, uv or conda; by default the one that owns the environment",
-         .suggestions = names_of<PythonManager>()},
+         .suggestions = {"pip", "uv", "conda"}},
         {.name = "--keep-driver", .help = "never change the driver"},
         {.name = "--upgrade-driver", .help = "take a newer driver even if this one would do"},
+        {.name = "--distribution-driver", .help = "take a first driver from Debian's or Ubuntu's own packages"},
         {.name = "--upgrade", .help = "replace installed releases that work by newer ones"},
         python_option(),
         {.name = "--prefix", .value = "DIR", .help = "install into this folder, without root"},
         from_option(),
-        {.name = "--mirror", .value = "URL", .help = "use this instead of NVIDIA's download host"},
-        {.name = "--torch-index", .value = "URL", .help = "use this instead of PyTorch's wheel index"},
-        {.name = "--index-url", .value = "URL", .help = "use this instead of the default package index"},
         {.name = "--os",
          .value = "OS",
          .help = "the system of another machine, or of a paste: ubuntu24.04, rocky9, wsl-ubuntu22.04, windows11, ..."},
@@ -38,11 +51,15 @@ std::vector<Option> plan_options() {
         driver_option(),
         {.name = "--python-version", .value = "X.Y", .help = "the Python to plan for"},
     };
+    append(options, host_options());
+    return options;
 }
 
 PlanInput plan_input_of(const Invocation& invocation) {
     const Arguments& arguments = invocation.arguments;
-    Request request{.needs = needs_of(invocation), .upgrade = arguments.has("--upgrade")};
+    Request request{.needs = needs_of(invocation),
+                    .upgrade = arguments.has("--upgrade"),
+                    .distribution_driver = arguments.has("--distribution-driver")};
     for (const std::string& text : arguments.values("--cuda")) {
         const auto constraint = Constraint::parse(text);
         if (!constraint) {
@@ -56,6 +73,9 @@ PlanInput plan_input_of(const Invocation& invocation) {
     }
     if (arguments.has("--installer")) {
         request.installer = require_name<PythonManager>("installer", arguments.value("--installer"));
+        if (request.installer > PythonManager::Conda) {
+            throw InputError("--installer takes pip, uv or conda; pixi and poetry are used in their own projects");
+        }
     }
     if (arguments.has("--keep-driver") && arguments.has("--upgrade-driver")) {
         throw InputError("--keep-driver and --upgrade-driver rule each other out");
@@ -65,13 +85,7 @@ PlanInput plan_input_of(const Invocation& invocation) {
     } else if (arguments.has("--upgrade-driver")) {
         request.driver = Request::DriverPolicy::Upgrade;
     }
-    const auto address = [&](const char* name) { return std::string(trim(arguments.value(name))); };
-    return {source_of(invocation),
-            request,
-            {.prefix = arguments.value("--prefix"),
-             .mirror = address("--mirror"),
-             .torch_index = address("--torch-index"),
-             .index_url = address("--index-url")}};
+    return {source_of(invocation), request, install_options_of(arguments)};
 }
 
 } // namespace cudacheck::cli

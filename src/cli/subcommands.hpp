@@ -5,6 +5,8 @@
 namespace cudacheck::cli {
 
 Subcommand doctor_command();
+Subcommand fix_command();
+Subcommand undo_command();
 Subcommand plan_command();
 Subcommand preflight_command();
 Subcommand inspect_command();

@@ -131,6 +131,15 @@ bool Constraint::allows(const Version& version, std::optional<std::string_view> 
     return true;
 }
 
+bool Constraint::is_satisfiable() const {
+    // If any version meets it, so does one at or next to a bound.
+    return allows({0}) || std::any_of(clauses_.begin(), clauses_.end(), [&](const Clause& clause) {
+               const Version& bound = clause.version;
+               return allows(bound) || allows({bound.major(), bound.minor(), bound.patch() + 1}) ||
+                      allows({bound.major(), bound.minor() + 1}) || allows({bound.major() + 1});
+           });
+}
+
 Constraint Constraint::with(const Constraint& other) const {
     Constraint result = *this;
     append(result.clauses_, other.clauses_);

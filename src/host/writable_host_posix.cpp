@@ -92,6 +92,10 @@ public:
         return made;
     }
 
+    void set_variable(const std::string& name, const std::optional<std::string>& value) override {
+        static_cast<void>(value ? ::setenv(name.c_str(), value->c_str(), 1) : ::unsetenv(name.c_str()));
+    }
+
     InteractiveResult run(const InteractiveScript& script) override { return run_interactive(script); }
 
     Result<std::string> make_temporary_folder() override {

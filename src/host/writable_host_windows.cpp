@@ -94,6 +94,10 @@ public:
 
     Result<Done> make_private_folder(const std::string& path) override { return make_folder(path); }
 
+    void set_variable(const std::string& name, const std::optional<std::string>& value) override {
+        SetEnvironmentVariableW(win32::widen(name).c_str(), value ? win32::widen(*value).c_str() : nullptr);
+    }
+
     InteractiveResult run(const InteractiveScript& script) override { return run_interactive(script); }
 
     Result<std::string> make_temporary_folder() override {

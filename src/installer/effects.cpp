@@ -88,7 +88,10 @@ struct PartAdder {
             installed.cudnn = build->cudnn;
             installed.has_own_cuda = build->libraries != FrameworkBuild::Libraries::System;
             meet(machine, {.name = "numpy", .constraint = build->numpy});
-            if (build->libraries == FrameworkBuild::Libraries::Bundled && !build->cudnn_accepted.empty()) {
+            if (choice.from_conda) {
+                installed.stock_wheel = false;
+                installed.code = build->code;
+            } else if (build->libraries == FrameworkBuild::Libraries::Bundled && !build->cudnn_accepted.empty()) {
                 meet(machine, {.name = cudnn_wheel_name(build->cuda), .constraint = build->cudnn_accepted});
                 forget_cudnn_wheels(machine);
             }
@@ -135,6 +138,13 @@ void change_packages(Machine& machine, const PythonPackages& change) {
         for (const std::string& requirement : change.requirements) {
             meet(machine, Dependency::parse(requirement).value_or(Dependency()));
         }
+    }
+}
+
+void replace_packages(Machine& machine, const Words& removed, const std::vector<Dependency>& met) {
+    remove_packages(machine, removed);
+    for (const Dependency& requirement : met) {
+        meet(machine, requirement);
     }
 }
 
@@ -206,7 +216,9 @@ void apply_action(Machine& machine, const Action& action, const Tables& tables) 
     if (const auto* packages = action.get<PythonPackages>()) {
         change_packages(machine, *packages);
     } else if (const auto* conda = action.get<action::CondaPackages>()) {
-        remove_packages(machine, conda->verb == action::CondaPackages::Verb::Remove ? conda->packages : Words());
+        replace_packages(machine, conda->removes, conda->meets);
+    } else if (const auto* project = action.get<action::ProjectPackages>()) {
+        replace_packages(machine, project->removes, project->meets);
     } else if (const auto* variables = action.get<action::ChangeVariables>()) {
         change_variables(machine, *variables);
     } else if (const auto* file = action.get<action::WriteDockerfile>()) {

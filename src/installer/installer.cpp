@@ -97,10 +97,10 @@ Steps steps_for(const Selection& selection, const InstallSite& site) {
     return steps;
 }
 
-Step verification_step(const Selection& selection, const InstallSite& site, const std::string& program) {
+Step verification_step(const Selection& selection, const InstallSite& site) {
     action::Verify verify{conda_launcher(selection, site),
                           selection.method == Method::Docker ? Words() : needs_as_flags(selection, site)};
-    verify.program.push_back(program);
+    verify.program.push_back(site.options.program);
     return {{StepKind::Verify}, "Verify the result by computing on the GPU", {verify}};
 }
 

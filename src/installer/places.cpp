@@ -23,6 +23,10 @@ std::string reason_to_leave(const Selection& selection, const InstallSite& site)
     if (const std::string& wanted = site.options.environment; !wanted.empty()) {
         return is_found_environment(machine, wanted) ? "" : "--prefix asks for an environment of its own.";
     }
+    const bool needs_conda = any_of(selection.frameworks, [](const FrameworkChoice& one) { return one.from_conda; });
+    if (needs_conda && (!machine.python.is_present() || machine.python->kind != PythonEnvironment::Kind::Conda)) {
+        return "conda's packages need a conda environment.";
+    }
     if (!machine.python.is_present() || machine.python->executable.empty()) {
         // A paste names frameworks and no interpreter; its fix belongs where they are.
         return machine.frameworks.items.empty() ? "No Python environment is known." : "";
@@ -73,7 +77,8 @@ std::string toolkit_prefix(const InstallOptions& options) {
 }
 
 std::string conda_program(const Machine& machine) {
-    const std::string program = machine.variable("CONDA_EXE").value_or(machine.variable("MAMBA_EXE").value_or("conda"));
+    const std::string on_path(name_of(machine.conda_tool.value_or(CondaTool::Conda)));
+    const std::string program = machine.variable("CONDA_EXE").value_or(machine.variable("MAMBA_EXE").value_or(on_path));
     return redacted::lacks_name(program) ? file_name(program) : program;
 }
 
@@ -81,7 +86,7 @@ CondaEnvironment conda_environment(const Selection& selection, const InstallSite
     const Machine& machine = site.machine;
     CondaEnvironment environment{.program = conda_program(machine)};
     const bool active = machine.python.is_present() && machine.python->kind == PythonEnvironment::Kind::Conda &&
-                        !machine.python->prefix.empty();
+                        !machine.python->prefix.empty() && !machine.python->manifest;
     const std::string& named = selection.method == Method::Conda ? site.options.prefix : site.options.environment;
     if (!named.empty()) {
         environment.prefix = named;
@@ -118,7 +123,8 @@ PythonTarget python_target(const Selection& selection, const InstallSite& site) 
     }
     // Only a venv can be made to see the system's packages, and so the frameworks that are kept.
     const bool keeps_some = any_of(selection.frameworks, [](const FrameworkChoice& one) { return one.installed; });
-    if (!keeps_some && (selection.installer == PythonManager::Conda || needs_activation(selection, site))) {
+    if (any_of(selection.frameworks, [](const FrameworkChoice& one) { return one.from_conda; }) ||
+        (!keeps_some && (selection.installer == PythonManager::Conda || needs_activation(selection, site)))) {
         const std::string prefix = conda_environment(selection, site).prefix;
         const std::string python = below(system, prefix, system.is_windows() ? "python.exe" : "bin/python");
         return {PythonTarget::Kind::Conda, prefix, python, reason};

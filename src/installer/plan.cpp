@@ -10,14 +10,25 @@ constexpr std::int64_t toolkit_mib = 3072;
 constexpr std::int64_t cudnn_mib = 768;
 constexpr std::int64_t frameworks_mib = 1024;
 
-std::string toolkit_folder(const Plan& plan, Method method) {
+std::string toolkit_folder(const Plan& plan) {
     if (!plan.options.prefix.empty()) {
         return plan.options.prefix;
     }
-    if (method == Method::Archive || method == Method::Conda) {
+    if (!any_of(plan.steps, [](const Step& step) {
+            return has(std::array{StepKind::InstallToolkit, StepKind::InstallCudnn}, step.id.kind) && step.needs_root();
+        })) {
         return "~/";
     }
     return plan.machine.system.is_windows() ? "C:\\" : "/usr/local";
+}
+
+template <typename What>
+bool provides(const Steps& steps) {
+    return any_of(steps, [](const Step& step) {
+        return any_of(step.actions, [](const Action& action) {
+            return any_of(action.provides, [](const Part& part) { return std::holds_alternative<What>(part); });
+        });
+    });
 }
 
 std::string python_folder(const Plan& plan) {
@@ -34,17 +45,13 @@ std::string python_folder(const Plan& plan) {
 } // namespace
 
 std::vector<Room> room_to_install(const Plan& plan) {
-    if (!plan.solution.selection || plan.solution.selection->method == Method::Docker) {
-        return {};
-    }
-    const Selection& selection = *plan.solution.selection;
     std::vector<Room> rooms;
     const std::int64_t system_parts =
-        (selection.adds_toolkit() ? toolkit_mib : 0) + (selection.adds_cudnn() ? cudnn_mib : 0);
+        (provides<Toolkit>(plan.steps) ? toolkit_mib : 0) + (provides<Cudnn>(plan.steps) ? cudnn_mib : 0);
     if (system_parts > 0) {
-        rooms.push_back({toolkit_folder(plan, selection.method), system_parts});
+        rooms.push_back({toolkit_folder(plan), system_parts});
     }
-    if (any_of(selection.frameworks, [](const FrameworkChoice& choice) { return !choice.installed; })) {
+    if (provides<FrameworkChoice>(plan.steps)) {
         rooms.push_back({python_folder(plan), frameworks_mib});
     }
     std::erase_if(rooms, [](const Room& room) { return redacted::lacks_name(room.folder); });

@@ -44,7 +44,7 @@ struct RemedySteps {
         return {windows_steps::extend_watchdog(extend, site)};
     }
     Steps operator()(const remedy::UpdateTables& /*update*/) const {
-        return {Step({StepKind::UpdateTables}, "Fetch the newest tables", {run({"cudacheck", "update"})})};
+        return {Step({StepKind::UpdateTables}, "Fetch the newest tables", {run({site.options.program, "update"})})};
     }
     Steps operator()(const remedy::RepairDriver& repair) const { return repair_driver_steps({repair.repair}, site); }
     Steps operator()(const remedy::RemoveDriver& removal) const { return remove_driver_steps(removal, site); }

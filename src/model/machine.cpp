@@ -46,6 +46,16 @@ const InstalledFramework* Machine::pytorch() const {
 
 const Package* Machine::package(std::string_view name) const { return find_named(packages, name); }
 
+std::vector<std::string> Machine::dependents_of(std::string_view name) const {
+    std::vector<std::string> names;
+    for (const Package& one : packages) {
+        if (find_named(one.dependencies, name) != nullptr) {
+            names.push_back(one.name);
+        }
+    }
+    return names;
+}
+
 const ModuleFile* Machine::kernel_module() const {
     return find_first(kernel.modules, [&](const ModuleFile& file) { return file.kernel == system.kernel; });
 }

@@ -16,6 +16,9 @@ bool removes(const Action& action) {
     if (const auto* python = action.get<PythonPackages>()) {
         return python->verb == PythonPackages::Verb::Uninstall;
     }
+    if (const auto* project = action.get<ProjectPackages>()) {
+        return project->verb == ProjectPackages::Verb::Remove;
+    }
     const auto* conda = action.get<CondaPackages>();
     return (conda != nullptr && conda->verb == CondaPackages::Verb::Remove) ||
            action.get<MoveToolkitAside>() != nullptr;
@@ -31,6 +34,9 @@ bool asks_repository(const Action& action) {
     }
     if (const auto* conda = action.get<CondaPackages>()) {
         return conda->verb == CondaPackages::Verb::Install;
+    }
+    if (action.get<ProjectPackages>() != nullptr) {
+        return true;
     }
     return action.get<Run>() != nullptr && action.get<Run>()->needs_repository;
 }
@@ -62,6 +68,10 @@ bool Step::restarts() const {
 
 bool Step::is_manual() const {
     return any_of(actions, [](const Action& action) { return action.get<ByHand>() != nullptr; });
+}
+
+bool Step::only_changes_variables() const {
+    return all_of(actions, [](const Action& action) { return action.get<ChangeVariables>() != nullptr; });
 }
 
 bool Step::needs_repository() const { return any_of(actions, asks_repository); }

@@ -11,12 +11,12 @@ namespace cudacheck {
 namespace {
 
 using Device = DeviceChoice::Device;
-using Fault = DeviceChoice::Fault;
+using Why = DeviceChoice::Fault;
 
 /// What one entry names: a device, a fault, or neither when that cannot be told.
 struct Match {
     std::optional<Device> device;
-    Fault fault = Fault::None;
+    Why fault = Why::None;
 };
 
 bool is_uuid(std::string_view entry) { return entry.starts_with("GPU-") || entry.starts_with("MIG-"); }
@@ -62,12 +62,12 @@ std::vector<std::size_t> numbering(std::string_view device_order, const std::vec
 Match match_index(std::string_view entry, const std::vector<std::size_t>& places, bool complete) {
     const auto index = leading_index(entry);
     if (!index) {
-        return {.fault = Fault::Malformed};
+        return {.fault = Why::Malformed};
     }
     if (*index < places.size()) {
         return {Device{places[*index]}};
     }
-    return {.fault = complete || trim(entry).starts_with('-') ? Fault::NoSuchGpu : Fault::None};
+    return {.fault = complete || trim(entry).starts_with('-') ? Why::NoSuchGpu : Why::None};
 }
 
 Match match_uuid(std::string_view entry, const Inventory<Gpu>& gpus) {
@@ -75,7 +75,7 @@ Match match_uuid(std::string_view entry, const Inventory<Gpu>& gpus) {
     const bool old_mig_form = entry.starts_with("MIG-GPU-");
     const std::string digits = uuid_digits(old_mig_form ? before(entry.substr(4), "/") : entry);
     if (!is_uuid(entry) || digits.empty()) {
-        return {.fault = Fault::Malformed};
+        return {.fault = Why::Malformed};
     }
     std::vector<Device> found;
     bool all_known = gpus.complete;
@@ -96,14 +96,14 @@ Match match_uuid(std::string_view entry, const Inventory<Gpu>& gpus) {
     if (found.size() == 1 || (old_mig_form && !found.empty())) {
         return {found.back()};
     }
-    return {.fault = all_known ? Fault::NoSuchGpu : Fault::None};
+    return {.fault = all_known ? Why::NoSuchGpu : Why::None};
 }
 
 } // namespace
 
 DeviceChoice choose_devices(std::string_view value, std::string_view device_order, const Inventory<Gpu>& gpus) {
     if (trim(value).empty()) {
-        return {.fault = Fault::Empty};
+        return {.fault = Why::Empty};
     }
     // The first entry decides whether all are read as numbers or as UUIDs.
     const bool by_uuid = is_uuid(value);
@@ -112,12 +112,12 @@ DeviceChoice choose_devices(std::string_view value, std::string_view device_orde
     for (const std::string_view entry : split(value, ',')) {
         const Match match = by_uuid ? match_uuid(entry, gpus) : match_index(entry, places, gpus.complete);
         if (!match.device) {
-            choice.certain = match.fault != Fault::None;
+            choice.certain = match.fault != Why::None;
             return choice.devices.empty() && choice.certain ? DeviceChoice{{}, match.fault, std::string(entry)}
                                                             : choice;
         }
         if (has(choice.devices, *match.device) && !entry.starts_with("MIG-GPU-")) {
-            return {{}, Fault::Repeated, std::string(trim(entry))};
+            return {{}, Why::Repeated, std::string(trim(entry))};
         }
         choice.devices.push_back(*match.device);
     }

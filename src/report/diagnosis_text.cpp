@@ -1,6 +1,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/model/cause.hpp"
 #include "cudacheck/report/diagnosis.hpp"
+#include "cudacheck/shell/quote.hpp"
 #include "report/finding_details.hpp"
 #include "report/steps.hpp"
 
@@ -191,6 +192,13 @@ std::string diagnosis_text(const Diagnosis& diagnosis, const Style& style) {
     if (diagnosis.machine.source == Machine::Source::Paste && diagnosis.status != Status::Error) {
         page.paragraph("Only what the text shows was checked. `cudacheck doctor` on that machine checks everything.", 0,
                        Colour::Dim);
+    }
+    if (!diagnosis.fix_command.empty()) {
+        Words quoted;
+        for (const std::string& word : diagnosis.fix_command) {
+            quoted.push_back(shell::quote(word, shell::dialect_of(diagnosis.machine.system)));
+        }
+        page.put("To mend it: ").put(join(quoted, " "), Colour::Bold).end_line();
     }
     return page.str();
 }

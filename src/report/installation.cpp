@@ -1,5 +1,6 @@
 #include "cudacheck/report/installation.hpp"
 
+#include "cudacheck/app/undo.hpp"
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/report/diagnosis.hpp"
@@ -19,21 +20,6 @@ void write_remaining_steps(Page& page, const Journal& journal, const System& sys
     write_numbered_steps(page, journal.steps, journal.finished, system);
 }
 
-void write_undo(Page& page, const Undo& undo) {
-    if (!undo.commands.empty()) {
-        page.end_line().paragraph("To undo it (also in undo.txt, beside the log):", 0, Colour::Bold);
-    }
-    for (const std::string& command : undo.commands) {
-        page.command(command, 2);
-    }
-    if (!undo.left.empty()) {
-        page.end_line().paragraph("To be undone by hand, if at all:", 0, Colour::Bold);
-    }
-    for (const std::string& title : undo.left) {
-        page.put("  - ").wrap(title, 4);
-    }
-}
-
 } // namespace
 
 std::string installation_text(const Installation& installation, const Style& style) {
@@ -49,20 +35,12 @@ std::string installation_text(const Installation& installation, const Style& sty
 
 std::string outcome_text(const Installation& installation, const InstallOutcome& outcome, const Style& style) {
     Page page(style);
-    if (!outcome.log.empty()) {
-        write_undo(page, undo_of(installation.journal, installation.plan.machine.system));
-        page.end_line().put("Log: ").put(outcome.log).end_line();
-        if (any_of(installation.journal.steps, [](const shell::ScriptStep& step) { return !step.downloads.empty(); })) {
-            page.put("Downloads, which can be deleted at the end: ").put(installation.folder).end_line();
-        }
+    const Journal& journal = installation.journal;
+    if (!outcome.log.empty() &&
+        any_of(journal.steps, [](const shell::ScriptStep& step) { return !step.downloads.empty(); })) {
+        page.end_line().put("Downloads, which can be deleted at the end: ").put(installation.folder).end_line();
     }
-    if (!outcome.message.empty()) {
-        const Colour colour = outcome.status == InstallEnd::Ok ? Colour::Green
-                              : outcome.status == InstallEnd::Waiting || outcome.status == InstallEnd::DryRun
-                                  ? Colour::Yellow
-                                  : Colour::Red;
-        page.end_line().paragraph(outcome.message, 0, colour);
-    }
+    write_outcome(page, outcome, !undo_of(journal, installation.plan.machine.system).steps.empty());
     return page.str();
 }
 
@@ -89,7 +67,7 @@ std::string outcome_json(const Installation& installation, const InstallOutcome&
     report["finished_steps"] = journal.finished;
     report["log"] = text_or_null(outcome.log);
     report["backups"] = backups;
-    report["undo"] = undo_of(journal, installation.plan.machine.system).commands;
+    report["undo"] = undo_of(journal, installation.plan.machine.system).commands();
     return json_text(report);
 }
 

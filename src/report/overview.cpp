@@ -217,8 +217,8 @@ OverviewRow python_row(const Machine& machine) {
                     machine.python->site_folders};
     if (const auto selector = machine.python->selected_by) {
         constexpr auto reasons = spelled("as named", "active", "holds this cudacheck", "on PATH", "from the registry",
-                                         "found beside uv.lock", "from cudacheck.json", "from .python-version",
-                                         "found in the working folder");
+                                         "found beside uv.lock", "found beside pixi.lock", "found for poetry.lock",
+                                         "from cudacheck.json", "from .python-version", "found in the working folder");
         static_assert(reasons.size() == spellings(PythonEnvironment::Selector{}).size());
         row.text += fmt::format(" ({})", reasons[static_cast<std::size_t>(*selector)]);
     }

@@ -68,6 +68,8 @@ std::string download_sentence(const Plan& plan) {
                 system_tool = system->tool == PackageTool::Apt ? "apt" : name_of(system->tool);
             } else if (python != nullptr && !python->indexes.empty()) {
                 add_once(caches, python->uses_uv ? "uv's" : "pip's");
+            } else if (const auto* project = action.get<action::ProjectPackages>()) {
+                add_once(caches, fmt::format("{}'s", name_of(project->tool)));
             } else if (action.get<action::CondaPackages>() != nullptr) {
                 add_once(caches, "conda's");
             }
@@ -109,6 +111,22 @@ void write_numbered_steps(Page& page, const shell::ScriptSteps& steps, std::size
     page.end_line();
     for (std::size_t index = done; index < steps.size(); ++index) {
         write_step(page.put(fmt::format("{:>{}}. ", index + 1, width), Colour::Bold), steps[index], system, width + 2);
+    }
+}
+
+void write_outcome(Page& page, const InstallOutcome& outcome, bool can_be_undone) {
+    if (!outcome.log.empty()) {
+        page.end_line().put("Log: ").put(outcome.log).end_line();
+        if (can_be_undone) {
+            page.put("To take it back: cudacheck undo").end_line();
+        }
+    }
+    if (!outcome.message.empty()) {
+        const bool is_open = outcome.status == InstallEnd::Waiting || outcome.status == InstallEnd::DryRun;
+        page.end_line().paragraph(outcome.message, 0,
+                                  outcome.status == InstallEnd::Ok ? Colour::Green
+                                  : is_open                        ? Colour::Yellow
+                                                                   : Colour::Red);
     }
 }
 

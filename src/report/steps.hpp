@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cudacheck/installer/plan.hpp"
+#include "cudacheck/app/install.hpp"
 #include "cudacheck/report/page.hpp"
 #include "cudacheck/shell/lines.hpp"
 
@@ -15,5 +15,8 @@ void write_numbered_steps(Page& page, const shell::ScriptSteps& steps, std::size
 
 /// For someone who will type a plan's steps: in which terminal, what they download, and what would run them instead.
 void write_directions(Page& page, const Plan& plan);
+
+/// How a run of steps ended, and where its log is.
+void write_outcome(Page& page, const InstallOutcome& outcome, bool can_be_undone);
 
 } // namespace cudacheck

@@ -1,5 +1,6 @@
 #include "cudacheck/shell/file_edits.hpp"
 
+#include "cudacheck/core/lists.hpp"
 #include "shell/writer.hpp"
 
 #include <fmt/core.h>
@@ -38,6 +39,18 @@ std::string root_copy_command(const System& system, const std::string& from, con
 
 std::string root_checksum_command(const System& system, const std::string& file) {
     return Writer::for_scripts(system, true).command({"sha256sum", file});
+}
+
+std::string undo_packages_command(const System& system, const std::string& python, const std::string& program,
+                                  const std::string& run, bool only_check) {
+    return Writer::for_scripts(system).command({python, program, only_check ? "check-undo" : "undo", "--run", run});
+}
+
+std::string purge_command(const System& system, const Words& packages, bool only_check) {
+    Words words{"dpkg", "--purge"};
+    append(words, only_check ? Words{"--dry-run", "--force-not-root", "--force-bad-path"} : Words());
+    append(words, packages);
+    return Writer::for_scripts(system, !only_check).command(words, {{"DEBIAN_FRONTEND", "noninteractive"}});
 }
 
 std::string undo_command(const System& system, const FileEdit& edit) {

@@ -2,11 +2,15 @@
 
 pip and uv remove the old release before they unpack the new one, and neither recovers from an interruption. `save`
 makes a hard link to every installed file, `restore` returns to exactly those files, and `finish` drops the links if
-what imported before still does. The environment's own interpreter runs this, so it keeps to Python 3.6.
+what imported before still does. Where CUDACHECK_RUN names a run, `finish` keeps the links to the files that changed,
+and `undo` brings them back. The environment's own interpreter runs this, so it keeps to Python 3.6.
 """
 
 import argparse
+import contextlib
 import csv
+import filecmp
+import functools
 import glob
 import json
 import os
@@ -19,7 +23,12 @@ import time
 from collections.abc import Iterator
 
 STORE = ".cudacheck-saved"
+UNDO_STORE = ".cudacheck-undo"
+RUN = os.environ.get("CUDACHECK_RUN", "")
 IMPORT_SECONDS = 600
+NOTABLE_BYTES = 50 << 20
+
+real_folder = functools.lru_cache(maxsize=None)(os.path.realpath)
 
 
 def site_folders() -> "list[str]":
@@ -59,13 +68,69 @@ def files_outside(folder: str) -> "set[str]":
     return {path for path in (os.path.normpath(os.path.join(folder, name)) for name in names) if os.path.isfile(path)}
 
 
-def conda_files(package: str) -> "set[str]":
+def conda_records() -> "set[str]":
+    return set(glob.glob(os.path.join(glob.escape(os.path.realpath(sys.prefix)), "conda-meta", "*")))
+
+
+def conda_files() -> "set[str]":
+    """All that conda installed, and its own records."""
     prefix = os.path.realpath(sys.prefix)
-    paths: set[str] = set()
-    for record in glob.glob(os.path.join(glob.escape(prefix), "conda-meta", package + "-[0-9]*.json")):
-        with open(record, encoding="utf-8") as text:
-            paths.update([record], (os.path.normpath(os.path.join(prefix, name)) for name in json.load(text)["files"]))
-    return {path for path in paths if os.path.lexists(path)}
+    paths = conda_records()
+    for record in [path for path in paths if path.endswith(".json")]:
+        try:
+            with open(record, encoding="utf-8") as text:
+                names = json.load(text)["files"]
+        except (ValueError, KeyError):
+            continue
+        # Some names lead through links to folders, and the same file must not be listed twice.
+        files = (os.path.split(os.path.join(prefix, name)) for name in names if "__pycache__" not in name)
+        paths.update(os.path.join(real_folder(folder), name) for folder, name in files)
+    return {path for path in paths if os.path.islink(path) or os.path.isfile(path)}
+
+
+def is_conda_note(path: str) -> bool:
+    """conda and pixi write these in place, at almost every call."""
+    return os.path.basename(os.path.dirname(path)) == "conda-meta" and not path.endswith(".json")
+
+
+def signature(path: str) -> str:
+    """Tells one content of a file from another. Empty if there is no file."""
+    try:
+        if os.path.islink(path):
+            return "-> " + os.readlink(path)
+        status = os.stat(path)
+    except OSError:
+        return ""
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def is_unchanged(copy: str, file: str) -> bool:
+    if not os.path.lexists(file) or signature(copy) != signature(file):
+        return False
+    # Installers keep the times in an archive, so two releases of a file may have the same signature.
+    return os.path.islink(file) or os.path.samefile(copy, file) or filecmp.cmp(copy, file, shallow=False)
+
+
+def link_or_copy(file: str, copy: str) -> None:
+    if not os.path.islink(file):
+        with contextlib.suppress(OSError):
+            os.link(file, copy)
+            return
+    shutil.copy2(file, copy, follow_symlinks=False)
+
+
+def write_json(path: str, value: object) -> None:
+    with open(path + ".new", "w", encoding="utf-8") as text:
+        json.dump(value, text)
+    os.replace(path + ".new", path)
+
+
+def remove_emptied_folders(file: str) -> None:
+    """A folder with nothing but compiled modules in it would still import."""
+    folder = os.path.dirname(file)
+    while os.path.isdir(folder) and not os.path.islink(folder) and set(os.listdir(folder)) <= {"__pycache__"}:
+        shutil.rmtree(folder)
+        folder = os.path.dirname(folder)
 
 
 def import_error(module: str) -> str:
@@ -100,37 +165,32 @@ class Store:
         if not os.path.exists(self.index):
             return []
         with open(self.index, encoding="utf-8") as text:
-            return list(json.load(text)[key])
+            return list(json.load(text).get(key, []))
 
-    def save(self, modules: "list[str]", more: "set[str]", edited: "list[str]") -> None:
+    def installed_files(self, with_conda: bool) -> "set[str]":
+        inside = {entry.path for entry in walk(self.folder) if not entry.is_dir(follow_symlinks=False)}
+        return inside | files_outside(self.folder) | (conda_files() if with_conda else set())
+
+    def save(self, modules: "list[str]", with_conda: bool, edited: "list[str]") -> None:
         os.mkdir(self.path)
-        entries = list(walk(self.folder))
-        folders = {entry.path for entry in entries if entry.is_dir(follow_symlinks=False)}
-        files = sorted({entry.path for entry in entries} - folders | files_outside(self.folder) | more | set(edited))
+        folders = [entry.path for entry in walk(self.folder) if entry.is_dir(follow_symlinks=False)]
+        files = sorted(self.installed_files(with_conda) | set(edited))
         for number, file in enumerate(files):
-            copy = os.path.join(self.path, str(number))
-            try:
-                if file not in edited and not os.path.islink(file):
-                    os.link(file, copy)
-                    continue
-            except OSError:
-                pass
-            # A file that is edited in place needs a copy, and so does any where hard links cannot be made.
-            shutil.copy2(file, copy, follow_symlinks=False)
-        self.write({"modules": modules, "folders": sorted(folders), "files": files, "spared": [], "aside": []})
+            is_edited_in_place = file in edited or is_conda_note(file)
+            (shutil.copy2 if is_edited_in_place else link_or_copy)(file, os.path.join(self.path, str(number)))
+        lists = {"modules": modules, "folders": folders, "files": files, "edited": edited}
+        self.write({**lists, "managers": ["conda"] if with_conda else []})
 
     def write(self, index: "dict[str, list[str]]") -> None:
-        with open(self.index + ".new", "w", encoding="utf-8") as text:
-            json.dump({**index, "owner": process_identity(os.getppid()).split()}, text)
-        os.replace(self.index + ".new", self.index)
+        write_json(self.index, {**index, "owner": process_identity(os.getppid()).split()})
 
     def take_over(self) -> None:
         """After a crash, what is new may be the user's. It is spared, or set aside where it is in the way."""
-        index = {key: self.read(key) for key in ("modules", "folders", "files")}
+        index = {key: self.read(key) for key in ("modules", "folders", "files", "edited", "managers")}
         saved = {
             os.path.basename(path) for path in index["folders"] + index["files"] if os.path.dirname(path) == self.folder
         }
-        new = set(os.listdir(self.folder)) - saved - {STORE}
+        new = set(os.listdir(self.folder)) - saved - {STORE, UNDO_STORE}
         spared = [
             os.path.join(self.folder, name)
             for name in new
@@ -160,7 +220,8 @@ class Store:
             os.makedirs(os.path.dirname(target), exist_ok=True)
             shutil.move(path, target)
 
-        for file in set() if aside else files_outside(self.folder) - kept:
+        outside = files_outside(self.folder) | (conda_files() if self.read("managers") else set())
+        for file in set() if aside else outside - kept:
             remove(file)
         for entry in walk(self.folder):
             if (entry.path + os.sep).startswith(spared) or entry.path in kept or entry.path in folders:
@@ -173,11 +234,9 @@ class Store:
             os.makedirs(folder, exist_ok=True)
         for number, file in enumerate(files):
             copy = os.path.join(self.path, str(number))
-            if not os.path.lexists(copy):
+            if not os.path.lexists(copy) or is_unchanged(copy, file):
                 continue
             if os.path.lexists(file):
-                if os.path.samestat(os.lstat(copy), os.lstat(file)):
-                    continue
                 remove(file)
             shutil.move(copy, file)
         if aside and os.path.isdir(aside[0]):
@@ -187,6 +246,71 @@ class Store:
         if os.path.exists(self.index):
             os.remove(self.index)
         shutil.rmtree(self.path, ignore_errors=True)
+
+
+class UndoStore:
+    """The files that one run replaced in a site folder. For each it has the copy's name, and the new signature."""
+
+    def __init__(self, folder: str, run: str) -> None:
+        self.path = os.path.join(folder, UNDO_STORE)
+        self.index = os.path.join(self.path, "index.json")
+        self.run = run
+        self.files: dict[str, list[str]] = {}
+        self.is_begun = self.exists = False
+        if os.path.exists(self.index):
+            with open(self.index, encoding="utf-8") as text:
+                index = json.load(text)
+            if index["run"] == run:
+                self.exists, self.files, self.is_begun = True, index["files"], index["begun"]
+
+    def write(self) -> None:
+        write_json(self.index, {"run": self.run, "files": self.files, "begun": self.is_begun})
+
+    def drop(self) -> None:
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    def add(self, store: Store) -> None:
+        """Notes what has changed since `store` was saved. Of a file that changes twice, the first state counts."""
+        if not self.exists:
+            self.drop()
+            os.mkdir(self.path)
+        copies = {file: os.path.join(store.path, str(number)) for number, file in enumerate(store.read("files"))}
+        spared = tuple(path + os.sep for path in store.read("spared"))
+        batch = len(os.listdir(self.path))
+        for file in (store.installed_files(bool(store.read("managers"))) | set(copies)) - set(store.read("edited")):
+            if (file + os.sep).startswith(spared) or (file in copies and is_unchanged(copies[file], file)):
+                continue
+            if file not in self.files:
+                name = f"{batch}-{len(self.files)}" if file in copies else ""
+                if name:
+                    link_or_copy(copies[file], os.path.join(self.path, name))
+                self.files[file] = [name, ""]
+            self.files[file][1] = signature(file)
+        self.write()
+
+    def size(self) -> int:
+        return sum(entry.stat(follow_symlinks=False).st_size for entry in os.scandir(self.path))
+
+    def changed_since(self) -> "list[str]":
+        files = {} if self.is_begun else self.files
+        return sorted(file for file, (_, new) in files.items() if signature(file) != new and not is_conda_note(file))
+
+    def undo(self) -> None:
+        """Safe to run again after a kill."""
+        self.is_begun = True
+        self.write()
+        for file, (name, _) in self.files.items():
+            if not name and os.path.lexists(file):
+                os.remove(file)
+                remove_emptied_folders(file)
+        for file, (name, new) in self.files.items():
+            copy = os.path.join(self.path, name)
+            if name and os.path.lexists(copy) and (signature(file) == new or not is_conda_note(file)):
+                os.makedirs(os.path.dirname(file), exist_ok=True)
+                if os.path.lexists(file):
+                    os.remove(file)
+                shutil.move(copy, file)
+        self.drop()
 
 
 def restore(stores: "list[Store]") -> None:
@@ -199,23 +323,24 @@ def restore(stores: "list[Store]") -> None:
         print("The packages that were there before are back.")
 
 
-def save(stores: "list[Store]", modules: "list[str]", conda: "list[str]", edited: "list[str]") -> None:
+def save(stores: "list[Store]", modules: "list[str]", with_conda: bool, edited: "list[str]") -> None:
     for store in stores:
         store.wait_for_owner()
     # What a crashed attempt saved stays the state to go back to, unless the environment has been mended since.
+    crashed = [store for store in stores if os.path.exists(store.index)]
+    for store in crashed:
+        store.take_over()
     if any(import_error(module) for store in stores[:1] for module in store.read("modules")):
-        for store in stores:
-            if os.path.exists(store.index):
-                store.take_over()
         return
+    for store in crashed if RUN else []:
+        UndoStore(store.folder, RUN).add(store)
     working = [module for module in modules if not import_error(module)]
-    more = {path for package in conda for path in conda_files(package)}
     edited = [os.path.realpath(path) for path in edited if os.path.exists(path)]
     try:
         for store in stores:
             store.drop()
-            store.save(working, more, edited)
-            more, edited = set(), []
+            store.save(working, with_conda, edited)
+            with_conda, edited = False, []
     except BaseException:
         for store in stores:
             store.drop()
@@ -228,14 +353,49 @@ def finish(stores: "list[Store]") -> None:
         if error:
             sys.exit(f"{error}\n{module} imported before this change, and does not now.")
     for store in stores:
+        kept = UndoStore(store.folder, RUN)
+        if RUN:
+            kept.add(store)
+            if kept.size() >= NOTABLE_BYTES:
+                print(f"The old files ({kept.size() >> 20} MiB) stay in {kept.path}, for undo. It can be deleted.")
+        else:
+            kept.drop()
         store.drop()
+
+
+def check_undo(stores: "list[Store]", run: str) -> None:
+    """Ends the program with the reason, if the packages cannot be brought back."""
+    if any(os.path.exists(store.index) for store in stores):
+        return
+    kept = [UndoStore(store.folder, run) for store in stores]
+    if not any(one.exists for one in kept):
+        sys.exit("The old packages are no longer kept.")
+    changed = [file for one in kept for file in one.changed_since()]
+    if changed:
+        sys.exit(f"The packages have been changed since, such as {changed[0]}.")
+
+
+def undo(stores: "list[Store]", run: str) -> None:
+    for store in stores:
+        store.wait_for_owner()
+        # A change that crashed.
+        if os.path.exists(store.index):
+            store.take_over()
+            store.restore()
+            store.drop()
+    kept = [one for one in (UndoStore(store.folder, run) for store in stores) if one.exists]
+    if kept:
+        check_undo(stores, run)
+    for one in kept:
+        one.undo()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser()
-    parser.add_argument("action", choices=["save", "finish", "restore"])
+    parser.add_argument("action", choices=["save", "finish", "restore", "check-undo", "undo"])
+    parser.add_argument("--run", default="", help="the run to undo")
     parser.add_argument("--module", action="append", default=[], help="must go on importing if it does now")
-    parser.add_argument("--conda", action="append", default=[], help="a conda package that will be removed")
+    parser.add_argument("--conda", action="store_true", help="conda's packages will change too")
     parser.add_argument("--edited", action="append", default=[], help="another file to put back")
     options = parser.parse_args()
     stores = [Store(folder) for folder in site_folders()]
@@ -243,8 +403,12 @@ def main() -> None:
         save(stores, options.module, options.conda, options.edited)
     elif options.action == "finish":
         finish(stores)
-    else:
+    elif options.action == "restore":
         restore(stores)
+    elif options.action == "check-undo":
+        check_undo(stores, options.run)
+    else:
+        undo(stores, options.run)
 
 
 if __name__ == "__main__":

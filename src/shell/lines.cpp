@@ -150,6 +150,9 @@ ScriptStep script_step(const Step& step, const System& system) {
             commands.add(action, fragment.commands);
         }
         add_to_step(result, fragment);
+        const auto* packages = action.get<action::SystemPackages>();
+        result.uses_dpkg = result.uses_dpkg || (packages != nullptr && packages->tool == PackageTool::Apt &&
+                                                packages->verb != action::SystemPackages::Verb::Refresh);
         python = fragment.python.empty() ? python : fragment.python;
         append(to_keep, fragment.to_keep);
     }
@@ -158,6 +161,9 @@ ScriptStep script_step(const Step& step, const System& system) {
         result.fetch.emplace(result.fetch.begin(), fetch_function);
     }
     if (!python.empty()) {
+        for (const std::string& file : result.edits) {
+            append(to_keep, {"--edited", file});
+        }
         result.safeguard = python_safeguard(python, to_keep, writer);
     }
     return result;

@@ -42,6 +42,7 @@ Fragment write(const action::Run& run, const Writer& writer) {
     if (run.wait == Wait::ForAllThatItStarts && writer.for_person) {
         line += " -PassThru | Format-List ExitCode";
     }
+    line += run.may_fail && !writer.for_person ? " || true" : "";
     Fragment fragment{.commands = {line}, .edits = run.edits, .addresses = run.addresses};
     if (!run.undo.empty()) {
         fragment.undo = {writer.command(run.undo)};

@@ -1,4 +1,5 @@
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
 #include "shell/writer.hpp"
 
 #include <fmt/core.h>
@@ -12,6 +13,7 @@ namespace cudacheck::shell {
 namespace {
 
 using action::CondaPackages;
+using action::ProjectPackages;
 using action::PythonPackages;
 using Verb = PythonPackages::Verb;
 
@@ -44,14 +46,39 @@ Words words_of(const PythonPackages& change) {
         // install into a folder.
         return pip(change, change.uses_uv ? "install" : "wheel", arguments);
     case Verb::Check:
-        return pip(change, change.uses_uv ? "install" : "download", arguments);
-    case Verb::Add:
-        arguments.insert(arguments.begin(), {"uv", "add", "--project", change.project});
-        return arguments;
-    case Verb::Sync:
         break;
     }
-    return {"uv", "sync", "--project", change.project, "--inexact", "--reinstall"};
+    return pip(change, change.uses_uv ? "install" : "download", arguments);
+}
+
+Words words_of(const ProjectPackages& change) {
+    using enum ProjectPackages::Verb;
+    const std::string folder = parent_path(change.manifest);
+    const std::string verb = change.verb == Add ? "add" : "remove";
+    const bool is_sync = change.verb == Sync || change.verb == Reinstall;
+    Words words;
+    if (change.tool == PythonManager::Uv) {
+        words = {"uv", is_sync ? "sync" : verb, "--project", folder};
+        append(words, change.verb == Reinstall ? Words{"--reinstall"} : Words());
+    } else if (change.tool == PythonManager::Poetry) {
+        words = {"poetry", "-C", folder};
+        append(words, change.verb == AddSource ? Words{"source", "add"} : Words{is_sync ? "install" : verb});
+    } else if (change.verb == RequireCuda) {
+        words = {"pixi", "workspace", "--manifest-path", change.manifest, "system-requirements", "add", "cuda"};
+    } else {
+        words = {"pixi", is_sync ? "reinstall" : verb, "--manifest-path", change.manifest};
+    }
+    append(words, change.arguments);
+    return words;
+}
+
+/// Has the step's safeguard look after the packages of `python`.
+void keep_packages(Fragment& fragment, const std::string& python, const Words& modules, bool of_conda) {
+    fragment.python = python;
+    for (const std::string& module : modules) {
+        append(fragment.to_keep, {"--module", module});
+    }
+    append(fragment.to_keep, of_conda ? Words{"--conda"} : Words());
 }
 
 /// Lists the records of the packages in a conda environment.
@@ -65,7 +92,8 @@ std::string matching_records(const std::string& prefix, const Words& packages, c
 }
 
 Fragment conda_removal(const CondaPackages& change, const Writer& writer) {
-    Fragment fragment{.python = change.python};
+    Fragment fragment;
+    keep_packages(fragment, change.python, {}, true);
     for (const std::string& package : change.packages) {
         const std::string line =
             writer.command({change.program, "remove", "-y", "--force", "-p", change.prefix, package});
@@ -74,7 +102,6 @@ Fragment conda_removal(const CondaPackages& change, const Writer& writer) {
         fragment.commands.push_back(writer.for_person        ? line
                                     : writer.is_powershell() ? fmt::format("if ({}) {{ {} }}", is_there, line)
                                                              : fmt::format("if {}; then {}; fi", is_there, line));
-        append(fragment.to_keep, {"--conda", package});
     }
     return fragment;
 }
@@ -93,18 +120,16 @@ Fragment write(const PythonPackages& change, const Writer& writer) {
     if (change.verb == Verb::Fetch || change.verb == Verb::Check) {
         return fragment;
     }
-    fragment.python = change.python;
-    for (const std::string& module : change.modules) {
-        append(fragment.to_keep, {"--module", module});
-    }
-    if (change.verb == Verb::Add) {
-        fragment.edits = {writer.below(change.project, "pyproject.toml"), writer.below(change.project, "uv.lock")};
-        append(fragment.to_keep, {"--edited", fragment.edits[0], "--edited", fragment.edits[1]});
-    }
-    if (!change.added.empty()) {
-        fragment.undo = {writer.command(pip(change, "uninstall", change.added))};
-        fragment.was_there = {writer.command(pip(change, "show", change.added))};
-    }
+    keep_packages(fragment, change.python, change.modules, false);
+    return fragment;
+}
+
+Fragment write(const ProjectPackages& change, const Writer& writer) {
+    const std::string lock = writer.below(parent_path(change.manifest), fmt::format("{}.lock", name_of(change.tool)));
+    Fragment fragment{.commands = {writer.command(words_of(change), change.variables)},
+                      .edits = {change.manifest, lock},
+                      .addresses = change.indexes};
+    keep_packages(fragment, change.python, change.modules, change.tool == PythonManager::Pixi);
     return fragment;
 }
 
@@ -116,8 +141,10 @@ Fragment write(const CondaPackages& change, const Writer& writer) {
     append(words,
            change.only_conda_forge ? Words{"--override-channels", "-c", "conda-forge"} : Words{"-c", "conda-forge"});
     append(words, change.packages);
-    Fragment fragment{{writer.command(words)}};
-    if (!change.added.empty()) {
+    Fragment fragment{{writer.command(words, change.variables)}};
+    if (!change.python.empty()) {
+        keep_packages(fragment, change.python, change.modules, true);
+    } else if (!change.added.empty()) {
         Words remove{change.program, "remove", "-y", "-p", change.prefix};
         append(remove, change.added);
         fragment.undo = {writer.command(remove)};
@@ -137,7 +164,8 @@ Safeguard python_safeguard(const std::string& python, const Words& to_keep, cons
     return {.before = {writer.command(save)},
             .after = {writer.command({python, "-c", start, "finish"})},
             .put_back = {writer.command({python, "-c", start, "restore"})},
-            .program = keep_packages_program()};
+            .program = keep_packages_program(),
+            .python = python};
 }
 
 } // namespace cudacheck::shell

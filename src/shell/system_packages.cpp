@@ -31,14 +31,6 @@ Words without_versions(const Words& packages) {
     return names;
 }
 
-/// Succeeds if one of the packages is installed.
-std::string has_any(PackageTool tool, const Words& names, const Writer& writer) {
-    return tool == PackageTool::Apt
-               ? fmt::format(R"(dpkg-query -W -f '${{db:Status-Abbrev}}\n' {} | grep -q '^.[^nc]')",
-                             writer.users_command(names))
-               : fmt::format("rpm -qa {} | grep -q .", writer.users_command(names));
-}
-
 /// apt downloads all that is new before it removes anything. A name that ends in `-` tells it to remove.
 std::string swap_branch(const SystemPackages& change, const Writer& writer) {
     const std::string program =
@@ -49,7 +41,8 @@ std::string swap_branch(const SystemPackages& change, const Writer& writer) {
 
 Fragment installing(const SystemPackages& change, const Writer& writer) {
     Fragment fragment{{change.replaces_branch ? swap_branch(change, writer) : package_command(change, writer)}};
-    if (change.stays || change.download_only || change.verb != Verb::Install) {
+    // What apt adds is found out as it runs, dependencies included.
+    if (change.tool == PackageTool::Apt || change.stays || change.download_only || change.verb != Verb::Install) {
         return fragment;
     }
     if (change.is_driver) {
@@ -57,7 +50,7 @@ Fragment installing(const SystemPackages& change, const Writer& writer) {
     } else {
         const Words names = without_versions(change.packages);
         fragment.undo = {package_command({change.tool, Verb::Remove, names}, writer)};
-        fragment.was_there = {has_any(change.tool, names, writer)};
+        fragment.was_there = {fmt::format("rpm -qa {} | grep -q .", writer.users_command(names))};
     }
     return fragment;
 }
@@ -105,9 +98,7 @@ Fragment write(const SystemPackages& change, const Writer& writer) {
                                     ? Words{"apt-get", "update"}
                                     : Words{"zypper", "--non-interactive", "--gpg-auto-import-keys", "refresh"})}};
     case Verb::InstallFile:
-        return {.commands = {writer.command({"dpkg", "-i", change.file})},
-                .undo = {writer.command({"dpkg", "--purge", change.packages.front()})},
-                .was_there = {has_any(change.tool, change.packages, writer)}};
+        return {{writer.command({"dpkg", "-i", change.file})}};
     case Verb::RemoveDrivers:
         return {{remove_drivers(change.tool, writer)}};
     default:

@@ -67,6 +67,7 @@ Fragment write(const action::MoveToolkitAside& move, const Writer& writer);
 Fragment write(const action::KeepOldDriver& keep, const Writer& writer);
 Fragment write(const action::TrialBuild& trial, const Writer& writer);
 Fragment write(const action::PythonPackages& change, const Writer& writer);
+Fragment write(const action::ProjectPackages& change, const Writer& writer);
 Fragment write(const action::CondaPackages& change, const Writer& writer);
 Fragment write(const action::ChangeVariables& change, const Writer& writer);
 Fragment write(const action::WriteDockerfile& file, const Writer& writer);

@@ -42,7 +42,7 @@ CUDACHECK_KEYS(GpuCode, sass, ptx);
 
 CUDACHECK_KEYS(User, is_root, can_become_root, under_sudo, home, shell);
 CUDACHECK_KEYS(System, family, id, version, like, codename, name, arch, glibc, kernel, wsl, container, immutable,
-               laptop, login_node, jetson, outdated_apt_lists, host_name, user);
+               laptop, login_node, jetson, outdated_apt_lists, host_name, user, unfinished_packages);
 
 CUDACHECK_KEYS(MigInstance, uuid, memory_mib, free_memory_mib, visible);
 CUDACHECK_KEYS(Gpu, name, capability, memory_mib, free_memory_mib, uuid, bus_id, pci_device_id, visible,
@@ -58,8 +58,10 @@ CUDACHECK_KEYS(XidEvent, code, line);
 CUDACHECK_KEYS(KernelMessage, kind, line);
 CUDACHECK_KEYS(DeviceNode, path, usable, group);
 CUDACHECK_KEYS(ModuleBlock, owner, path);
+CUDACHECK_KEYS(FailedBuild, kernel, log, line, missing_compiler);
 CUDACHECK_KEYS(Kernel, module_loaded, uvm_loaded, modules, block, devices, nouveau_active, secure_boot,
-               signing_key_enrolled, headers_installed, dkms, reboot_pending, was_suspended, xids, messages);
+               signing_key_enrolled, headers_installed, dkms, reboot_pending, was_suspended, xids, messages,
+               failed_build, enforces_signatures, header_metapackages, module_in_transit);
 
 CUDACHECK_KEYS(VisualStudio, name, version, path, is_build_tools, default_toolset, build_customizations,
                cuda_integrations);
@@ -78,8 +80,10 @@ CUDACHECK_KEYS(Dependency, name, constraint, extras, local);
 CUDACHECK_KEYS(PackageDamage, missing, cut_short, count);
 CUDACHECK_KEYS(Package, name, version, build, installer, dependencies, optional_dependencies, cuda, libraries, damage);
 CUDACHECK_KEYS(PythonFault, kind, package, python, family, arch);
+CUDACHECK_KEYS(ProjectRequirement, dependency, line, section, group, is_cpu_only, has_source);
+CUDACHECK_KEYS(Manifest, path, environment, requirements, has_uv_table, has_overrides);
 CUDACHECK_KEYS(PythonEnvironment, executable, prefix, version, kind, manager, has_pip, externally_managed,
-               is_conda_base, uv_project, site_folders, selected_by, fault);
+               is_conda_base, uv_project, site_folders, selected_by, fault, manifest);
 CUDACHECK_KEYS(InstalledFramework, framework, version, build, distribution, path, backend, cuda, cudnn, code,
                stock_wheel, has_own_cuda);
 
@@ -95,7 +99,7 @@ CUDACHECK_KEYS(Variable, name, value);
 CUDACHECK_KEYS(Unobserved, fact, reason);
 CUDACHECK_KEYS(Machine, source, system, gpus, driver, kernel, windows, toolkits, compilers, cudnns,
                missing_path_entries, python, packages, frameworks, loading, variables, symptoms, failed_probes,
-               unknown_failure);
+               unknown_failure, conda_tool);
 
 #undef CUDACHECK_KEYS
 

@@ -1,6 +1,7 @@
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
 #include "cudacheck/core/program_version.hpp"
 #include "cudacheck/model/variables.hpp"
 #include "cudacheck/snapshot/secrets.hpp"
@@ -119,7 +120,8 @@ bool has_shape_for(std::string_view key, std::string_view text) {
     if (key == "variable" || key == "named_by") {
         return !text.empty() && holds_only("_");
     }
-    constexpr auto words = spelled("packages", "package", "distribution", "extras", "local", "group", "bus_id");
+    constexpr auto words = spelled("packages", "package", "distribution", "extras", "local", "group", "bus_id",
+                                   "unfinished_packages", "header_metapackages", "missing_compiler");
     return !has(words, key) || (key == "group" ? !text.starts_with('-') : holds_only("_-+.,:~"));
 }
 
@@ -265,6 +267,11 @@ Machine read_document(const Json& document, const FrameworkCatalog& catalog) {
         loaded.framework = catalog.named(loaded.framework.name());
     }
     std::erase_if(machine.variables.items, [](const Variable& variable) { return !is_cuda_variable(variable.name); });
+    // Release 1.0 stored only the folder of a uv project.
+    if (Fact<PythonEnvironment>& python = machine.python;
+        python.is_present() && !python->project.empty() && !python->manifest) {
+        python->manifest = Manifest{.path = join_path(python->project, "pyproject.toml")};
+    }
     if (!root["pep440"].flag()) {
         snapshot::each_dependency(machine, read_as_series);
     }
@@ -279,6 +286,11 @@ void snapshot::each_dependency(Machine& machine, const std::function<void(Depend
     for (Package& package : machine.packages.items) {
         std::for_each(package.dependencies.begin(), package.dependencies.end(), visit);
         std::for_each(package.optional_dependencies.begin(), package.optional_dependencies.end(), visit);
+    }
+    if (machine.manifest() != nullptr) {
+        for (ProjectRequirement& requirement : machine.python->manifest->requirements) {
+            visit(requirement.dependency);
+        }
     }
 }
 

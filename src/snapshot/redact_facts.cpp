@@ -100,7 +100,9 @@ std::string Redactor::field(std::string_view key, const std::string& text) {
     if (key == "package" || key == "distribution") {
         return package(text);
     }
-    if (has(spelled("kernel", "build", "local", "extras", "packages"), key)) {
+    if (has(spelled("kernel", "build", "local", "extras", "packages", "unfinished_packages", "header_metapackages",
+                    "missing_compiler"),
+            key)) {
         return tag(text);
     }
     if (key == "gpu" || snapshot::is_message_key(key)) {

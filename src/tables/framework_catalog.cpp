@@ -102,6 +102,23 @@ const Framework* FrameworkCatalog::provided_by(std::string_view package) const {
     return find_first(frameworks, [&](const Framework& one) { return one.is_provided_by(package); });
 }
 
+std::string FrameworkCatalog::name_for_pip(std::string_view package) const {
+    const Framework* framework = provided_by(package);
+    const auto* usual =
+        framework != nullptr && framework->distribution(package)->conda_only
+            ? find_first(framework->row().distributions, [](const auto& one) { return !one.conda_only; })
+            : nullptr;
+    return usual != nullptr ? usual->name : std::string(package);
+}
+
+std::string FrameworkCatalog::name_for_conda(std::string_view package) const {
+    const Framework* framework = provided_by(package);
+    const auto* own = framework != nullptr
+                          ? find_first(framework->row().distributions, [](const auto& one) { return one.conda_only; })
+                          : nullptr;
+    return own != nullptr && name_for_pip(own->name) == package ? own->name : std::string(package);
+}
+
 bool FrameworkCatalog::bears_on_cuda(std::string_view package) const {
     return any_of(other_packages, [&](const std::string& name) { return matches_package(name, package); }) ||
            any_of(frameworks,

@@ -149,7 +149,8 @@ std::vector<FrameworkBuild> in_order(std::vector<FrameworkBuild> builds, const J
     return sorted;
 }
 
-FrameworkTable parse_table(const Framework& framework, const JsonField& root) {
+/// The builds of the list `key`.
+std::vector<FrameworkBuild> parse_builds(const Framework& framework, const JsonField& root, std::string_view key) {
     std::map<Version, JsonField> releases;
     for (const JsonField& row : root["releases"].items()) {
         if (!releases.emplace(row["version"].version(), row).second) {
@@ -158,7 +159,7 @@ FrameworkTable parse_table(const Framework& framework, const JsonField& root) {
     }
     const JsonField defaults = root["defaults"];
     std::vector<FrameworkBuild> builds;
-    for (const JsonField& row : root["builds"].items()) {
+    for (const JsonField& row : root[key].items()) {
         if (row["versions"].items().empty() || row["platforms"].items().empty()) {
             row.fail("expected versions and platforms");
         }
@@ -171,10 +172,18 @@ FrameworkTable parse_table(const Framework& framework, const JsonField& root) {
             }
         }
     }
-    if (builds.empty()) {
+    return in_order(std::move(builds), root[key]);
+}
+
+FrameworkTable parse_table(const Framework& framework, const JsonField& root) {
+    FrameworkTable table{parse_builds(framework, root, "builds"), parse_builds(framework, root, "conda_builds")};
+    if (table.builds.empty()) {
         root.fail("expected builds");
     }
-    return {in_order(std::move(builds), root["builds"])};
+    for (FrameworkBuild& build : table.conda_builds) {
+        build.from_conda = true;
+    }
+    return table;
 }
 
 } // namespace

@@ -33,6 +33,8 @@ Packaging read_packaging_row(const JsonField& row) {
             .component = safe_fields::name(row["component"]),
             .prerequisite = safe_fields::name(row["prerequisite"]),
             .extra_repositories = read_names(row["extra_repositories"]),
+            .non_free_packages = safe_fields::names(row["non_free_packages"]),
+            .non_free_components = safe_fields::names(row["non_free_components"]),
             .own_driver_only = row["own_driver_only"].flag(),
             .advice = printable(row["advice"].text())};
 }

@@ -50,7 +50,8 @@ SystemRelease read_release(const JsonField& row, const std::vector<Distribution>
             .python_externally_managed = row["managed"].flag(),
             .gcc = fields::number(row["gcc"]),
             .other_gcc = row["other_gcc"].list(&JsonField::small_integer),
-            .driver_branches = row["drivers"].list(&JsonField::small_integer)};
+            .driver_branches = row["drivers"].list(&JsonField::small_integer),
+            .non_free_driver = fields::number(row["non_free_driver"])};
 }
 
 Jetpack read_jetpack(const JsonField& row) {

@@ -4,8 +4,8 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/host/host.hpp"
 #include "cudacheck/host/terminal.hpp"
+#include "support/pip_user.hpp"
 #include "support/shells.hpp"
-#include "support/web_server.hpp"
 
 #include <fmt/core.h>
 #include <gmock/gmock.h>
@@ -17,48 +17,8 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using Words = std::vector<std::string>;
 
-const std::string journal = ".local/state/cudacheck/install/journal.json";
-const std::string torch_version = "env/lib/python3.12/site-packages/torch/version.py";
-
-// Stands in for pip, and for a safeguard that keeps nothing. The file `hook` runs in the middle of an install.
-constexpr const char* fake_python = R"sh(case $3 in save | finish | restore | *rmtree*) exit 0 ;; show) exit 1 ;; esac
-[ "$2" = pip ] || exit 1
-note "$3"
-torch=$HOME/env/lib/python3.12/site-packages/torch
-case $3 in
-uninstall) rm -rf "$torch" "$torch"-* ;;
-install)
-    echo "pip was given $*"
-    [ ! -f "$HOME/hook" ] || . "$HOME/hook"
-    mkdir -p "$torch"
-    printf '%s\n' "__version__ = '2.7.1+cu126'" "cuda = '12.6'" >"$torch/version.py"
-esac)sh";
-
-/// A user of Ubuntu with no GPU, whose home is also the root of all that the program sees.
-class Install : public ::testing::Test {
+class Install : public PipUser {
 protected:
-    Install() {
-        user.variables["CUDACHECK_SYSROOT"] = user.path();
-        user.variables["PATH"] = user.path("bin") + ":/usr/bin:/bin";
-        user.file("etc/os-release", "ID=ubuntu\nVERSION_ID=\"24.04\"\nNAME=Ubuntu\n");
-        user.file("sys/bus/pci/devices/0000:00:00.0/vendor", "0x8086\n");
-        user.file("proc/sys/kernel/random/boot_id", "first-boot\n");
-        user.file("env/pyvenv.cfg", "version = 3.12.3\n");
-        user.file("env/lib/python3.12/site-packages/pip/__init__.py");
-        user.script("env/bin/python", fake_python);
-        user.file("notes");
-        user.script("bin/note", R"(printf '%s;' "$*" >>"$HOME/notes")");
-        for (const std::string program : {"sudo", "apt-get"}) {
-            user.script("bin/" + program, "note " + program + "; exit 1");
-        }
-    }
-
-    void add_cpu_torch() const {
-        user.file(torch_version, "__version__ = '2.7.1+cpu'\ncuda = None\n");
-        user.file("env/lib/python3.12/site-packages/torch-2.7.1+cpu.dist-info/METADATA",
-                  "Name: torch\nVersion: 2.7.1+cpu\n");
-    }
-
     Words arguments(const Words& more) const {
         Words words{"install"};
         append(words, request);
@@ -66,13 +26,7 @@ protected:
         return words;
     }
 
-    /// Gives both streams, with prose unwrapped.
-    std::string expect_exit(int status, const Words& more) const {
-        const ProcessResult result = user.run(arguments(more));
-        const std::string text = result.out + result.err;
-        EXPECT_EQ(result.code, status) << text;
-        return replace_all(text, "\n", " ");
-    }
+    std::string expect_exit(int status, const Words& more) const { return expect_call(status, arguments(more)); }
 
     void put_first_format_journal() const {
         const auto host = make_native_host();
@@ -82,7 +36,6 @@ protected:
         user.file(journal, text);
     }
 
-    NetUser user;
     Words request{"--framework", "pytorch", "--python", user.path("env")};
 };
 
@@ -91,7 +44,7 @@ TEST_F(Install, RunsThePlanLogsItAndEndsWithVerify) {
     const JsonField root(report);
     EXPECT_EQ(root["status"].text(), "ok") << report.dump(1);
     EXPECT_EQ(user.read("notes"), "install;");
-    EXPECT_THAT(root["undo"].strings().at(0), HasSubstr("pip uninstall -y torch"));
+    EXPECT_THAT(root["undo"].strings().at(0), HasSubstr("keep_packages.py undo --run"));
     const std::string log = read_input(root["log"].string(), 1U << 20U).value_or("");
     EXPECT_THAT(log, AllOf(HasSubstr("pip was given -m pip install torch=="), HasSubstr("has no NVIDIA GPU")));
     EXPECT_FALSE(user.exists(journal));
@@ -120,9 +73,7 @@ TEST_F(Install, RefusesAnotherMachine) {
 }
 
 TEST_F(Install, RefusesFlagsThatContradictTheGpuOrItsDriver) {
-    const std::string library = read_input(built_file("tests/libfake_driver.so"), 1U << 28U).value_or("");
-    user.file("usr/lib/libnvidia-ml.so.1", library);
-    user.file("usr/lib/libcuda.so.1", library);
+    add_h200();
     EXPECT_THAT(expect_exit(2, {"--dry-run", "--gpu", "A100"}), HasSubstr("no GPU like 'A100'"));
     EXPECT_THAT(expect_exit(2, {"--dry-run", "--driver", "570"}), HasSubstr("driver is 580.178.04, not 570"));
     expect_exit(0, {"--dry-run", "--gpu", "H200", "--driver", "580"});
@@ -168,7 +119,7 @@ TEST_F(Install, RefusesASecondRunAndGoesOnAfterAKill) {
     {
         const Background first(user.command(arguments({"--yes", "--allow-removal"})), user.path("first.log"));
         ASSERT_TRUE(eventually([&] { return !user.exists("hook"); }));
-        EXPECT_THAT(expect_exit(2, {"--yes"}), HasSubstr("another cudacheck install is running"));
+        EXPECT_THAT(expect_exit(2, {"--yes"}), HasSubstr("another cudacheck install, fix or undo is running"));
     }
     EXPECT_THAT(expect_exit(0, {"--yes", "--allow-removal"}), HasSubstr("1 of 3 steps done"));
     EXPECT_EQ(user.read("notes"), "wheel;uninstall;install;uninstall;install;");
@@ -192,8 +143,10 @@ TEST_F(Install, AJournalOfFormatOneGoesOnPastARestartTheDesktopAndAManualStep) {
     EXPECT_THAT(expect_exit(1, {"--yes", "--stop-desktop"}), HasSubstr("the desktop that it runs in"));
     user.variables.erase("DISPLAY");
     EXPECT_THAT(expect_exit(3, {"--yes", "--stop-desktop"}), HasSubstr("Do step 5 by hand"));
-    EXPECT_THAT(expect_exit(0, {"--yes", "--continue"}), AllOf(HasSubstr("note unedited"), HasSubstr("backup-1")));
+    expect_exit(0, {"--yes", "--continue"});
     EXPECT_EQ(user.read("notes"), "desktop green;verified green;");
+    EXPECT_THAT(user.run({"undo", "--yes"}).out, HasSubstr("backup-1"));
+    EXPECT_EQ(user.read("notes"), "desktop green;verified green;unedited;");
 }
 
 TEST_F(Install, AJournalOfFormatOneLosesItsPasswordsAndBlindDeletionsAndAsksBeforeRestartingDocker) {
@@ -291,12 +244,14 @@ TEST_F(Install, FetchesAnArchiveBacksUpWhatItEditsAndHandsItsVariablesOn) {
                "data",     "--yes",           "--skip-checks", "--dir",      user.path("kept")};
 
     EXPECT_THAT(expect_exit(1, {}), AllOf(HasSubstr("Step 2 failed"), HasSubstr("404")));
-    EXPECT_THAT(expect_exit(0, {}), HasSubstr("backup-2-.bashrc " + user.path(".bashrc")));
+    EXPECT_THAT(expect_exit(0, {}), HasSubstr("cudacheck undo"));
     EXPECT_TRUE(user.exists("kept/" + name));
     EXPECT_EQ(user.read("notes"), user.path("cuda") + ";");
     EXPECT_THAT(user.read(".bashrc"), HasSubstr("toolkit.sh"));
     const std::string today = make_native_host()->today().str();
     EXPECT_EQ(user.read(".local/state/cudacheck/install/" + today + "-1/backup-2-.bashrc"), "# mine\n");
+    EXPECT_EQ(user.run({"undo", "--yes"}).code, 0);
+    EXPECT_EQ(user.read(".bashrc"), "# mine\n");
 }
 
 } // namespace

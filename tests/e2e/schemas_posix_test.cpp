@@ -65,6 +65,15 @@ TEST_F(Schemas, HoldDiagnoses) {
                                "explain empty.txt", "explain paste.txt", "verify --python /env"});
 }
 
+TEST_F(Schemas, HoldFixesAndUndos) {
+    box.set("XDG_STATE_HOME", box.path("state"));
+    box.set("XDG_CACHE_HOME", box.path("cache"));
+    box.set("CUDA_VISIBLE_DEVICES", "");
+    expect_valid("fix",
+                 {"fix --dry-run --python /env", "fix gpu-hidden --yes", "fix --yes --skip-checks --python /env"});
+    expect_valid("undo", {"undo --dry-run", "undo --yes"});
+}
+
 TEST_F(Schemas, HoldPlans) {
     expect_valid("plan", {"plan --framework pytorch --python /env", "plan --os windows11 --gpu 8.9 --toolkit --cudnn",
                           "plan --os rocky9 --gpu 9.0 --method runfile", "plan --os debian12 --gpu 6.1 --cuda 13"});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cudacheck/app/context.hpp"
+#include "cudacheck/installer/installer.hpp"
 #include "cudacheck/model/finding.hpp"
 #include "cudacheck/model/machine.hpp"
 #include "cudacheck/model/requirement.hpp"
@@ -17,13 +18,16 @@ struct Diagnosis {
     std::vector<RequirementResult> requirements;
     /// The fixes are for a described target, whose driver no command on this machine changes.
     bool for_target = false;
+    /// The call of `fix` that would mend some of it. Empty when there is none.
+    std::vector<std::string> fix_command;
 };
 
 /// Runs the checks on the machine, then `conclude`.
-Diagnosis diagnose(const Context& context, Machine machine, const Needs& needs, const std::vector<FindingId>& ignored);
+Diagnosis diagnose(const Context& context, Machine machine, const Needs& needs, const std::vector<FindingId>& ignored,
+                   const InstallOptions& options = {});
 
 /// Orders findings by cause, waives the ignored ones, gives each its fix, and sets the status.
 Diagnosis conclude(const Context& context, Machine machine, std::vector<Finding> findings,
-                   const std::vector<FindingId>& ignored = {});
+                   const std::vector<FindingId>& ignored = {}, const InstallOptions& options = {});
 
 } // namespace cudacheck

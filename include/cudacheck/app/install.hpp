@@ -37,7 +37,7 @@ struct Installation {
     std::vector<std::string> notes;
 
     /// Nothing but the verification is left.
-    bool only_verifies() const { return journal.finished + 1 == journal.steps.size(); }
+    bool only_verifies() const { return !journal.is_fix() && journal.finished + 1 == journal.steps.size(); }
 };
 
 /// The user's side of an install.
@@ -62,25 +62,17 @@ struct InstallOutcome {
     std::string log;
 };
 
-/// How to take back what a journal's steps did.
-struct Undo {
-    std::vector<std::string> commands;
-    /// The titles of the steps that they do not take back.
-    std::vector<std::string> left;
-};
-
 /// Throws an `InputError` if the plan would be for a machine that a file or `--os` describes.
 void refuse_other_machine(const MachineSource& source);
-/// Keeps the user's other installs out while it lives. Throws an `InputError` if one is running.
+/// Keeps the user's other installs, fixes and undos out while it lives. Throws an `InputError` if one is running.
 std::unique_ptr<LockedFile> lock_installs(const Host& host, WritableHost& disk);
 /// Changes nothing. Throws an `InputError` for flags that contradict this machine.
 Installation prepare_install(const Context& context, const InstallInput& input);
 /// Why the steps that are left cannot start here and now. Empty when they can.
 std::string install_obstacle(const Host& host, const WritableHost& disk, const Installation& installation,
-                             const InstallInput& input);
+                             bool skip_checks);
 /// Runs the steps that are left, and keeps the journal up to date. The caller holds the lock and has the consents.
 InstallOutcome execute(const Context& context, WritableHost& disk, Installation& installation,
                        const InstallInput& input, const InstallConsole& console);
-Undo undo_of(const Journal& journal, const System& system);
 
 } // namespace cudacheck

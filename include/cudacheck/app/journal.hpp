@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/date.hpp"
 #include "cudacheck/core/result.hpp"
+#include "cudacheck/model/finding.hpp"
 #include "cudacheck/shell/file_edits.hpp"
 #include "cudacheck/shell/lines.hpp"
 
@@ -19,8 +20,18 @@ struct Backup {
     std::size_t step = 0;
 };
 
-/// The progress of an install. It stores its steps' commands, because a new plan for a half-changed machine would not
-/// know what had been removed.
+/// One finding that `fix` took on.
+struct JournalAttempt {
+    Fault fault;
+    std::string summary;
+    /// How many of the journal's steps come before its own.
+    std::size_t first_step = 0;
+    /// Its steps are all of the fix, so the finding should be gone after them.
+    bool is_whole = true;
+};
+
+/// The progress of an install or a fix. It stores its steps' commands, because a new plan for a half-changed machine
+/// would not know what had been removed.
 struct Journal {
     /// The request and the machine, as text. An install resumes from this journal only if both are the same.
     std::string request;
@@ -28,7 +39,7 @@ struct Journal {
     Date started;
     /// The folder of its log and backups.
     std::string folder;
-    /// The last is the verification.
+    /// The last of an install is the verification.
     shell::ScriptSteps steps;
     /// How many steps were begun, and how many finished.
     std::size_t begun = 0;
@@ -39,8 +50,17 @@ struct Journal {
     bool awaits_reboot = false;
     std::string boot;
     std::vector<Backup> backups;
+    /// Empty for an install.
+    std::vector<JournalAttempt> attempts;
+    bool is_undone = false;
     /// It was read from format 1, whose steps cannot put anything back.
     bool lacks_safeguards = false;
+
+    bool is_fix() const { return !attempts.empty(); }
+    /// How many steps come before those of the install, or of the last attempt.
+    std::size_t first_current_step() const { return is_fix() ? attempts.back().first_step : 0; }
+    /// One of those has begun that does more than download.
+    bool has_begun_to_change() const;
 
     std::string text() const;
     /// A damaged one is an error. Throws an `InputError` for one of a newer format.

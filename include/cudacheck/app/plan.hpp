@@ -17,6 +17,9 @@ struct PlanInput {
     InstallOptions options;
 };
 
+/// Moves the logins out of the addresses. Throws an `InputError` for one that is no address.
+InstallOptions with_settled_hosts(InstallOptions options);
+
 /// Throws an `InputError` for flags that mean nothing, and as `refuse_occupied_folders` does.
 Plan make_plan(const Context& context, const PlanInput& input);
 

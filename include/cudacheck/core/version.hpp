@@ -110,6 +110,8 @@ public:
     /// `local` is what follows the version's `+`, where that is known.
     bool allows(const Version& version, std::optional<std::string_view> local = std::nullopt) const;
     bool empty() const { return clauses_.empty(); }
+    /// Whether any version meets it.
+    bool is_satisfiable() const;
     /// Both constraints at once.
     Constraint with(const Constraint& other) const;
     /// Its bounds, among which a `~=` is its lower one. Only `allows` decides.

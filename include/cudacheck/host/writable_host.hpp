@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -45,6 +46,8 @@ public:
     virtual bool is_same_file(const std::string& left, const std::string& right) const = 0;
     /// The bytes that this user may still write into a folder.
     virtual Result<std::int64_t> free_space(const std::string& folder) const = 0;
+    /// For this process and those that it starts. Without a value, it unsets the variable.
+    virtual void set_variable(const std::string& name, const std::optional<std::string>& value) = 0;
     /// Runs commands that change the machine, for as long as they take.
     virtual InteractiveResult run(const InteractiveScript& script) = 0;
 };

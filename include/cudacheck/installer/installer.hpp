@@ -28,6 +28,8 @@ struct InstallOptions {
     bool python_named = false;
     /// Python packages come from the wheels that `download` put into the working folder.
     bool wheels_beside = false;
+    /// How steps call cudacheck.
+    std::string program = "cudacheck";
 };
 
 /// The machine, tables and options that every function which makes steps is given.
@@ -39,8 +41,8 @@ struct InstallSite {
 
 /// In order. Empty when everything selected is there already.
 Steps steps_for(const Selection& selection, const InstallSite& site);
-/// The step that ends a plan: `program`, which is cudacheck, uses what was installed.
-Step verification_step(const Selection& selection, const InstallSite& site, const std::string& program = "cudacheck");
+/// The step that ends a plan: cudacheck uses what was installed.
+Step verification_step(const Selection& selection, const InstallSite& site);
 
 /// The machine that the steps leave.
 Machine apply(Machine machine, const Steps& steps, const Tables& tables);

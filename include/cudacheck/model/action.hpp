@@ -72,6 +72,8 @@ struct Run {
     Wait wait = Wait::Plain;
     /// For a Windows installer, whose exit status says little: what must exist afterwards.
     std::string makes;
+    /// The next action deals with its failure. Not for Windows.
+    bool may_fail = false;
 };
 
 struct Fetch {
@@ -148,13 +150,13 @@ struct SystemPackages {
     /// Leave `options` out of the lines for a person: they only guard against packages that are probably not installed.
     bool options_only_for_scripts = false;
     bool download_only = false;
-    /// Undo leaves them, since other software may have come to need them.
+    /// For rpm's tools: undo leaves them, since other software may have come to need them.
     bool stays = false;
     /// For `InstallFile`: the file that holds the one package.
     std::string file;
     /// apt removes the packages of this driver branch in the same run.
     std::optional<int> replaces_branch;
-    /// They are a driver, whose packages undo finds by itself.
+    /// For rpm's tools: they are a driver, whose packages undo finds by itself.
     bool is_driver = false;
     /// A guess at what they take to download.
     std::optional<std::int64_t> rough_size;
@@ -189,14 +191,13 @@ struct MoveToolkitAside {
 
 /// By pip or uv.
 struct PythonPackages {
-    /// `Fetch` and `Check` change nothing. `Add` and `Sync` are for a uv project.
-    enum class Verb { Install, Uninstall, Fetch, Check, Add, Sync };
+    /// `Fetch` and `Check` change nothing.
+    enum class Verb { Install, Uninstall, Fetch, Check };
 
     Verb verb = Verb::Install;
     std::string python;
     bool uses_uv = false;
     bool externally_managed = false;
-    std::string project;
     Words requirements;
     Words options;
     /// Replaced although their versions are right.
@@ -208,10 +209,27 @@ struct PythonPackages {
     Words launcher;
     /// Those of these modules that import before the step must do so after it.
     Words modules;
-    /// The packages that undo takes away.
-    Words added;
     /// For `Fetch`: a folder to empty first.
     std::string fresh_folder;
+};
+
+/// Through the manifest and lock file of uv, poetry or pixi, whose next sync would take any other change back.
+struct ProjectPackages {
+    enum class Verb { Add, Remove, Sync, Reinstall, AddSource, RequireCuda };
+
+    PythonManager tool = PythonManager::Uv;
+    Verb verb = Verb::Add;
+    /// The path of the manifest.
+    std::string manifest;
+    std::string python;
+    Words arguments;
+    std::vector<Variable> variables;
+    // As in `PythonPackages`.
+    Words indexes;
+    Words modules;
+    /// What is gone afterwards, and what then holds.
+    Words removes;
+    std::vector<Dependency> meets;
 };
 
 struct CondaPackages {
@@ -222,10 +240,15 @@ struct CondaPackages {
     std::string prefix;
     Words packages;
     bool only_conda_forge = false;
-    /// The packages that undo takes away.
+    /// The packages that undo takes away, where there is no `python`.
     Words added;
-    /// For `Remove`: the environment's interpreter.
+    /// The environment's interpreter, where Python packages change.
     std::string python;
+    std::vector<Variable> variables;
+    // As in `ProjectPackages`, under pip's names.
+    Words modules;
+    Words removes;
+    std::vector<Dependency> meets;
 };
 
 struct ChangeVariables {
@@ -268,8 +291,8 @@ using Operation =
     std::variant<action::Run, action::Fetch, action::WriteFile, action::EditFile, action::CopyFile, action::ClaimFolder,
                  action::UnpackToolkit, action::CopyCudnn, action::StoreLogin, action::SystemPackages,
                  action::KeepOldDriver, action::TrialBuild, action::MoveToolkitAside, action::PythonPackages,
-                 action::CondaPackages, action::ChangeVariables, action::WriteDockerfile, action::Verify,
-                 action::Restart, action::ByHand>;
+                 action::ProjectPackages, action::CondaPackages, action::ChangeVariables, action::WriteDockerfile,
+                 action::Verify, action::Restart, action::ByHand>;
 
 /// When an action is passed over.
 struct Skip {

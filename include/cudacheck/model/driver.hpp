@@ -131,13 +131,22 @@ struct XidEvent {
 
 /// A line of the kernel's log that says why the driver does not serve a GPU.
 struct KernelMessage {
-    enum class Kind { KeyRejected, NeedsOpen, NeedsProprietary, GpuDropped, GpuUnknown, OffTheBus, InitFailed };
+    enum class Kind {
+        KeyRejected,
+        NeedsOpen,
+        NeedsProprietary,
+        GpuDropped,
+        GpuUnknown,
+        OffTheBus,
+        InitFailed,
+        CardRefused
+    };
     Kind kind = Kind::InitFailed;
     std::string line;
 };
 constexpr auto spellings(KernelMessage::Kind /*tag*/) {
     return spelled("key-rejected", "needs-open", "needs-proprietary", "gpu-dropped", "gpu-unknown", "off-the-bus",
-                   "init-failed");
+                   "init-failed", "card-refused");
 }
 
 /// `/dev/nvidia*`, or WSL's `/dev/dxg`.
@@ -161,6 +170,16 @@ constexpr auto spellings(ModuleBlock::Owner /*tag*/) {
                    "asus-firmware");
 }
 
+/// What DKMS left of its last attempt to compile the driver's modules.
+struct FailedBuild {
+    std::string kernel;
+    /// Its `make.log`, and the first error there.
+    std::string log;
+    std::string line;
+    /// The compiler that the kernel asks for, if that is still missing: "gcc-12".
+    std::string missing_compiler;
+};
+
 /// The Linux kernel's side of the driver.
 struct Kernel {
     Fact<bool> module_loaded;
@@ -182,6 +201,13 @@ struct Kernel {
     Fact<bool> was_suspended;
     Inventory<XidEvent> xids;
     std::vector<KernelMessage> messages;
+    std::optional<FailedBuild> failed_build;
+    /// It loads only modules with a signature that it trusts, whether or not Secure Boot is the reason.
+    Fact<bool> enforces_signatures;
+    /// The packages, not installed yet, that would bring the headers of each new kernel: "linux-headers-amd64".
+    std::vector<std::string> header_metapackages;
+    /// The driver's module is being loaded or unloaded.
+    bool module_in_transit = false;
 };
 
 } // namespace cudacheck

@@ -36,6 +36,16 @@ struct FindingSubject {
     bool operator==(const FindingSubject&) const = default;
 };
 
+/// What stays the same when a fault is found again, in whatever words.
+struct Fault {
+    FindingId id = FindingId::GpuNotFound;
+    Area area = Area::System;
+    std::string framework;
+    std::string subject;
+
+    bool operator==(const Fault&) const = default;
+};
+
 struct Finding {
     FindingId id = FindingId::GpuNotFound;
     Severity severity = Severity::Error;
@@ -63,10 +73,8 @@ struct Finding {
     std::optional<std::vector<std::size_t>> places;
     FindingSubject subject;
 
-    /// Whether both tell of the same fault, in whatever words.
-    bool is_same_fault(const Finding& other) const {
-        return id == other.id && area == other.area && framework == other.framework && subject == other.subject;
-    }
+    Fault fault() const { return {id, area, framework ? framework->name() : "", subject.name}; }
+    bool is_same_fault(const Finding& other) const { return fault() == other.fault(); }
 };
 
 enum class Status { Ok, Warning, Error, Undecided };

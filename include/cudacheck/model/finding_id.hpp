@@ -21,6 +21,8 @@ enum class FindingId {
     DriverNeedsProprietaryModules,
     SecureBootBlocksDriver,
     KernelHeadersMissing,
+    DkmsBuildFailed,
+    SystemPackageConflict,
     NouveauActive,
     RebootRequired,
     DriverLibraryMismatch,
@@ -73,22 +75,22 @@ enum class FindingId {
 };
 
 constexpr auto spellings(FindingId /*tag*/) {
-    return spelled("wsl1-unsupported", "wsl-linux-driver", "container-no-gpu", "container-lost-gpu", "gpu-disabled",
-                   "gpu-not-found", "gpu-fault", "driver-stub-loaded", "forward-compat-unsupported",
-                   "driver-dropped-gpu", "driver-too-old-for-gpu", "driver-needs-open-modules",
-                   "driver-needs-proprietary-modules", "secure-boot-blocks-driver", "kernel-headers-missing",
-                   "nouveau-active", "reboot-required", "driver-library-mismatch", "driver-missing",
-                   "driver-not-loaded", "device-permission-denied", "driver-needs-reload", "fabric-manager-missing",
-                   "driver-unresponsive", "driver-failed", "gpu-hidden", "gpu-busy", "python-broken", "package-damaged",
-                   "framework-platform-unsupported", "framework-missing", "framework-cpu-build", "driver-too-old",
-                   "driver-too-old-for-ptx", "framework-lacks-gpu-arch", "binary-lacks-gpu-arch",
-                   "cuda-library-shadowed", "framework-package-mismatch", "toolkit-missing", "toolkit-not-on-path",
-                   "toolkit-too-old-for-gpu", "toolkit-dropped-gpu", "toolkit-framework-mismatch", "toolkit-conflict",
-                   "host-compiler-missing", "host-compiler-unsupported", "vs-integration-missing",
-                   "cuda-library-missing", "cudnn-missing", "cudnn-version-mismatch", "cudnn-dropped-gpu",
-                   "zlib-missing", "path-entry-missing", "apt-key-outdated", "mixed-install-methods",
-                   "verification-failed", "probe-failed", "unknown-error", "requirement-unmet", "program-fault",
-                   "driver-end-of-life", "display-watchdog", "minor-version-compatibility", "tables-outdated");
+    return spelled(
+        "wsl1-unsupported", "wsl-linux-driver", "container-no-gpu", "container-lost-gpu", "gpu-disabled",
+        "gpu-not-found", "gpu-fault", "driver-stub-loaded", "forward-compat-unsupported", "driver-dropped-gpu",
+        "driver-too-old-for-gpu", "driver-needs-open-modules", "driver-needs-proprietary-modules",
+        "secure-boot-blocks-driver", "kernel-headers-missing", "dkms-build-failed", "system-package-conflict",
+        "nouveau-active", "reboot-required", "driver-library-mismatch", "driver-missing", "driver-not-loaded",
+        "device-permission-denied", "driver-needs-reload", "fabric-manager-missing", "driver-unresponsive",
+        "driver-failed", "gpu-hidden", "gpu-busy", "python-broken", "package-damaged", "framework-platform-unsupported",
+        "framework-missing", "framework-cpu-build", "driver-too-old", "driver-too-old-for-ptx",
+        "framework-lacks-gpu-arch", "binary-lacks-gpu-arch", "cuda-library-shadowed", "framework-package-mismatch",
+        "toolkit-missing", "toolkit-not-on-path", "toolkit-too-old-for-gpu", "toolkit-dropped-gpu",
+        "toolkit-framework-mismatch", "toolkit-conflict", "host-compiler-missing", "host-compiler-unsupported",
+        "vs-integration-missing", "cuda-library-missing", "cudnn-missing", "cudnn-version-mismatch",
+        "cudnn-dropped-gpu", "zlib-missing", "path-entry-missing", "apt-key-outdated", "mixed-install-methods",
+        "verification-failed", "probe-failed", "unknown-error", "requirement-unmet", "program-fault",
+        "driver-end-of-life", "display-watchdog", "minor-version-compatibility", "tables-outdated");
 }
 
 } // namespace cudacheck

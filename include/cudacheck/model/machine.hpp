@@ -37,7 +37,7 @@ struct Machine {
     Inventory<Cudnn> cudnns;
     std::vector<MissingPathEntry> missing_path_entries;
     Fact<PythonEnvironment> python;
-    /// The packages that bear on CUDA: frameworks, their companions, NVIDIA's wheels, numpy, and what pins torch.
+    /// The packages that bear on CUDA: frameworks, their companions, NVIDIA's wheels, numpy, and what requires them.
     Inventory<Package> packages;
     Inventory<InstalledFramework> frameworks;
     Loading loading;
@@ -49,6 +49,8 @@ struct Machine {
     std::vector<Unobserved> failed_probes;
     /// A line of a paste that tells of a failure in no known message. Empty when there is none.
     std::string unknown_failure;
+    /// The first of them on `PATH`.
+    std::optional<CondaTool> conda_tool;
 
     Machine();
     explicit Machine(Source origin);
@@ -70,6 +72,10 @@ struct Machine {
     const InstalledFramework* pytorch() const;
     /// By normalised name.
     const Package* package(std::string_view name) const;
+    /// The names of the installed packages that require this one.
+    std::vector<std::string> dependents_of(std::string_view name) const;
+    /// Null unless the Python environment belongs to a project.
+    const Manifest* manifest() const { return python.is_present() && python->manifest ? &*python->manifest : nullptr; }
     std::optional<Version> python_version() const { return python.is_present() ? python->version : std::nullopt; }
     /// The driver's module for the running kernel. Null when none was seen.
     const ModuleFile* kernel_module() const;

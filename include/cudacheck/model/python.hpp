@@ -4,6 +4,7 @@
 #include "cudacheck/model/fact.hpp"
 #include "cudacheck/model/framework.hpp"
 #include "cudacheck/model/gpu_code.hpp"
+#include "cudacheck/model/project.hpp"
 #include "cudacheck/model/system.hpp"
 
 #include <optional>
@@ -13,29 +14,12 @@
 
 namespace cudacheck {
 
-/// A distribution's name as indexes compare it: lower case, with `-` for `_` and `.`.
-std::string normal_package_name(std::string_view name);
-/// Whether it holds only what such a name can.
-bool is_package_name(std::string_view name);
+enum class PythonManager { Pip, Uv, Conda, Pixi, Poetry };
+constexpr auto spellings(PythonManager /*tag*/) { return spelled("pip", "uv", "conda", "pixi", "poetry"); }
 
-/// A Python requirement: `jax[cuda12]==0.6.2`.
-struct Dependency {
-    /// Normalised.
-    std::string name;
-    Constraint constraint;
-    /// Comma-separated.
-    std::string extras;
-    /// The `+local` tail that an exact version must have: "cu113".
-    std::string local;
-
-    /// With the meaning that PEP 440 gives it. Ignores an environment marker after `;`.
-    static std::optional<Dependency> parse(std::string_view text);
-    /// As pip takes it, with the same meaning: a short `==2.4` becomes `==2.4.*`. Not quoted for a shell.
-    std::string str() const;
-};
-
-enum class PythonManager { Pip, Uv, Conda };
-constexpr auto spellings(PythonManager /*tag*/) { return spelled("pip", "uv", "conda"); }
+/// The programs that manage a conda environment, which take the same commands.
+enum class CondaTool { Conda, Mamba, Micromamba };
+constexpr auto spellings(CondaTool /*tag*/) { return spelled("conda", "mamba", "micromamba"); }
 
 /// The files that a package's record lists and that are not whole: the first few of each kind, as the record has them.
 struct PackageDamage {
@@ -118,6 +102,9 @@ struct PythonEnvironment {
         // The rest were merely found.
         /// The `.venv` beside the nearest `uv.lock`.
         UvProject,
+        /// The environment of the nearest `pixi.lock` or `poetry.lock`.
+        PixiProject,
+        PoetryProject,
         /// A `cudacheck.json` that no option names.
         ProjectFile,
         /// A pyenv version file that names a path.
@@ -135,20 +122,22 @@ struct PythonEnvironment {
     /// pip refuses to install into it (PEP 668).
     bool externally_managed = false;
     bool is_conda_base = false;
-    /// The folder of the uv project that it belongs to.
-    std::string uv_project;
+    /// The folder of the project that `manager` fills it from.
+    std::string project;
     /// In import order.
     std::vector<std::string> site_folders;
     /// Empty when no probe of this release took it.
     std::optional<Selector> selected_by;
     std::optional<PythonFault> fault;
+    /// Of that project.
+    std::optional<Manifest> manifest;
 
     /// False for one that was merely found. Its files may be anyone's, so they are read and never run.
     bool was_chosen() const { return !selected_by || *selected_by < Selector::UvProject; }
 };
 constexpr auto spellings(PythonEnvironment::Selector /*tag*/) {
-    return spelled("option", "activation", "own-program", "path", "registry", "uv-project", "project-file",
-                   "version-file", "working-folder");
+    return spelled("option", "activation", "own-program", "path", "registry", "uv-project", "pixi-project",
+                   "poetry-project", "project-file", "version-file", "working-folder");
 }
 constexpr auto spellings(PythonEnvironment::Kind /*tag*/) { return spelled("system", "venv", "conda", "embedded"); }
 

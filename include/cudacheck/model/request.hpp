@@ -46,6 +46,10 @@ struct Request {
     bool upgrade = false;
     /// Ask for a working driver and nothing else. Otherwise empty needs mean a toolkit.
     bool driver_only = false;
+    /// A first driver comes from the distribution's own packages.
+    bool distribution_driver = false;
+    /// It mends a finding, so nothing comes along that is not needed.
+    bool is_fix = false;
 };
 
 } // namespace cudacheck

@@ -11,7 +11,7 @@
 namespace cudacheck {
 
 /// Ways to mend an installed Linux driver, mildest first.
-enum class DriverRepair { Reboot, LoadModule, DisableNouveau, BuildModules, EnrolKey, Reinstall };
+enum class DriverRepair { Reboot, LoadModule, FinishPackages, DisableNouveau, BuildModules, EnrolKey, Reinstall };
 
 struct DriverChoice {
     enum class Action { Keep, Install, Upgrade, Downgrade };
@@ -22,6 +22,8 @@ struct DriverChoice {
     std::optional<ModuleFlavour> flavour;
     /// What a kept driver needs before it works.
     std::vector<DriverRepair> repairs;
+    /// A first driver from the distribution's own packages, whatever else has it.
+    bool from_distribution = false;
 };
 constexpr auto spellings(DriverChoice::Action /*tag*/) { return spelled("keep", "install", "upgrade", "downgrade"); }
 
@@ -72,6 +74,8 @@ struct FrameworkChoice {
     std::vector<Dependency> bounds;
     /// When it must be compiled: the architectures to compile for.
     std::vector<ComputeCapability> compile_for;
+    /// It is conda-forge's package, and no wheel. `packages` has pip's names all the same.
+    bool from_conda = false;
 };
 
 /// The versions that a plan installs or keeps.

@@ -94,6 +94,8 @@ public:
     bool restarts() const;
     /// A person must do it. Its actions are shown and never run.
     bool is_manual() const;
+    /// All that it does is to change variables.
+    bool only_changes_variables() const;
     /// It fetches from a package repository or index, beyond its `downloads`.
     bool needs_repository() const;
     std::vector<Download> downloads() const;

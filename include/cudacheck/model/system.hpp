@@ -73,6 +73,8 @@ struct System {
     std::vector<std::string> outdated_apt_lists;
     std::string host_name;
     User user;
+    /// The packages that dpkg began to install or configure, and did not finish.
+    std::vector<std::string> unfinished_packages;
 
     bool is_windows() const { return family == OsFamily::Windows; }
     bool is_linux() const { return family == OsFamily::Linux; }

@@ -3,8 +3,9 @@
 #include "cudacheck/model/system.hpp"
 
 #include <string>
+#include <vector>
 
-// The commands with which `install` backs up and restores the files that steps edit.
+// The commands with which `install` backs up and restores what steps change.
 namespace cudacheck::shell {
 
 /// What a step did to a file.
@@ -21,6 +22,13 @@ struct FileEdit {
 
 /// Takes the edit back, and keeps whatever has been changed in the file since.
 std::string undo_command(const System& system, const FileEdit& edit);
+
+/// Runs a copy of the safeguard's program, to bring back the packages that `run` replaced or only to check that it can.
+std::string undo_packages_command(const System& system, const std::string& python, const std::string& program,
+                                  const std::string& run, bool only_check);
+
+/// dpkg refuses while other packages need one of them, which `only_check` finds out beforehand.
+std::string purge_command(const System& system, const std::vector<std::string>& packages, bool only_check);
 
 // For a file that only root can read. Not for Windows, where no step has more rights than the program.
 std::string root_copy_command(const System& system, const std::string& from, const std::string& to);

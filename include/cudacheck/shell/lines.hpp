@@ -17,6 +17,8 @@ Lines typed_lines(const Step& step, const System& system);
 struct Safeguard {
     /// The variable in which the lines find `program`.
     static constexpr const char* program_variable = "CUDACHECK_SAFEGUARD";
+    /// If this variable names a run, `program` keeps the old packages afterwards too, to undo that run.
+    static constexpr const char* run_variable = "CUDACHECK_RUN";
 
     /// Keeps the old thing. If it fails, the step does not start.
     Lines before;
@@ -26,6 +28,8 @@ struct Safeguard {
     Lines put_back;
     /// Source text for an interpreter that the lines start.
     std::string program;
+    /// The interpreter whose packages `program` keeps.
+    std::string python;
 
     bool empty() const { return before.empty() && put_back.empty(); }
 };
@@ -54,12 +58,16 @@ struct ScriptStep {
     Lines undo;
     /// If one of these succeeds before the step, what `undo` would take away is not ours.
     Lines was_there;
+    /// Where it `uses_dpkg`, once it has run: the packages that are new, and those that are gone or in another version.
+    Words added_packages;
+    Words replaced_packages;
     std::vector<Consent> consents;
     bool root = false;
     bool reboot = false;
     bool manual = false;
     bool needs_repository = false;
     bool prepares = false;
+    bool uses_dpkg = false;
 
     /// `before_fetch`, `fetch` and `commands`.
     Lines all_commands() const;

@@ -23,6 +23,9 @@ struct FrameworkCatalog {
     Framework named(std::string_view name) const;
     // By a package's normalised name.
     const Framework* provided_by(std::string_view package) const;
+    /// "torch" for conda's "pytorch", and the other way round. Most packages have one name.
+    std::string name_for_pip(std::string_view package) const;
+    std::string name_for_conda(std::string_view package) const;
     /// Whether it belongs in `Machine::packages`.
     bool bears_on_cuda(std::string_view package) const;
 };

@@ -69,6 +69,8 @@ struct FrameworkBuild {
     std::string caveat_package;
     /// Its architectures or its existence rest on inference or third-party reports.
     bool weak = false;
+    /// It is conda-forge's package, and no wheel.
+    bool from_conda = false;
 
     bool is_for(const System& system) const { return os == family_of(system) && arch == arch_of(system); }
 };
@@ -77,6 +79,8 @@ constexpr auto spellings(FrameworkBuild::Libraries /*tag*/) { return spelled("bu
 struct FrameworkTable {
     /// Oldest release first, and within a release oldest CUDA first.
     std::vector<FrameworkBuild> builds;
+    /// conda-forge's, in the same order.
+    std::vector<FrameworkBuild> conda_builds;
 
     /// A `version` with no row of its own matches by leading parts. An empty `build` means the default one.
     const FrameworkBuild* find(const Version& version, std::string_view build, OsFamily os, CpuArch arch) const;

@@ -44,6 +44,10 @@ struct Packaging {
     std::string prerequisite;
     std::map<std::string, std::string> extra_repositories;
 
+    /// Debian's own driver: its packages, and the apt components that hold them.
+    std::vector<std::string> non_free_packages;
+    std::vector<std::string> non_free_components;
+
     /// A runfile would break this system.
     bool own_driver_only = false;
     /// How a person installs driver `{branch}` with `{flavour}` modules.

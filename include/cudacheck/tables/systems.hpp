@@ -50,6 +50,8 @@ struct SystemRelease {
     std::vector<int> other_gcc;
     /// The driver branches known to be in its own archive. Filled for Ubuntu only.
     std::vector<int> driver_branches;
+    /// The branch of Debian's own driver packages.
+    std::optional<int> non_free_driver;
 };
 
 /// What a Jetson's system release brings.

@@ -17,11 +17,12 @@ constexpr int journal_format = 2;
 
 using shell::ScriptStep;
 
-constexpr std::array<std::pair<const char*, bool ScriptStep::*>, 5> step_marks{
+constexpr std::array<std::pair<const char*, bool ScriptStep::*>, 6> step_marks{
     {{"root", &ScriptStep::root},
      {"reboot", &ScriptStep::reboot},
      {"manual", &ScriptStep::manual},
      {"prepares", &ScriptStep::prepares},
+     {"uses_dpkg", &ScriptStep::uses_dpkg},
      {"needs_repository", &ScriptStep::needs_repository}}};
 
 constexpr std::array<std::pair<const char*, Consent>, 4> consent_marks{{{"licence", Consent::Licence},
@@ -29,13 +30,15 @@ constexpr std::array<std::pair<const char*, Consent>, 4> consent_marks{{{"licenc
                                                                         {"stops_desktop", Consent::StopDesktop},
                                                                         {"stops_containers", Consent::StopContainers}}};
 
-constexpr std::array<std::pair<const char*, shell::Lines ScriptStep::*>, 7> step_lists{
+constexpr std::array<std::pair<const char*, shell::Lines ScriptStep::*>, 9> step_lists{
     {{"typed", &ScriptStep::typed},
      {"before_fetch", &ScriptStep::before_fetch},
      {"commands", &ScriptStep::commands},
      {"addresses", &ScriptStep::addresses},
      {"edits", &ScriptStep::edits},
      {"undo", &ScriptStep::undo},
+     {"added_packages", &ScriptStep::added_packages},
+     {"replaced_packages", &ScriptStep::replaced_packages},
      {"was_there", &ScriptStep::was_there}}};
 
 Json step_json(const ScriptStep& step) {
@@ -51,7 +54,8 @@ Json step_json(const ScriptStep& step) {
                              {"safeguard", JsonObject{{"before", guard.before},
                                                       {"after", guard.after},
                                                       {"put_back", guard.put_back},
-                                                      {"program", guard.program}}}};
+                                                      {"program", guard.program},
+                                                      {"python", guard.python}}}};
     if (step.id) {
         object["kind"] = step.id->kind;
         object["subject"] = step.id->subject;
@@ -79,7 +83,7 @@ ScriptStep read_step(const JsonField& field) {
                     .note = field["note"].text(),
                     .downloads = field["downloads"].list(read_download),
                     .safeguard = {guard["before"].strings(), guard["after"].strings(), guard["put_back"].strings(),
-                                  guard["program"].text()}};
+                                  guard["program"].text(), guard["python"].text()}};
     if (const auto kind = from_name<StepKind>(field["kind"].text())) {
         step.id = {*kind, field["subject"].text()};
     }
@@ -153,12 +157,21 @@ Journal read_journal(const JsonField& root) {
                     .boot = root["boot"].text(),
                     .backups = root["backups"].list(read_backup)};
     const auto started = Date::parse(root["started"].string());
-    if (root["format"].integer() < 1 || !started || !is_absolute_path(journal.folder) || journal.steps.empty()) {
+    if (root["format"].integer() < 1 || !started || !is_absolute_path(journal.folder) ||
+        (journal.steps.empty() && root["attempts"].items().empty())) {
         root.fail("its format, date, folder or steps are missing");
     }
     journal.started = *started;
-    journal.finished = read_number(root["finished"], 0, journal.steps.size() - 1);
-    journal.begun = read_number(root["begun"], journal.finished, journal.finished + 1);
+    journal.is_undone = root["undone"].flag();
+    journal.attempts = root["attempts"].list([&](const JsonField& item) {
+        return JournalAttempt{{item["id"].named<FindingId>(), item["area"].named<Area>(), item["framework"].text(),
+                               item["subject"].text()},
+                              item["summary"].text(),
+                              read_number(item["first_step"], 0, journal.steps.size()),
+                              item["whole"].flag()};
+    });
+    journal.finished = read_number(root["finished"], 0, journal.steps.size() - (journal.is_fix() ? 0 : 1));
+    journal.begun = read_number(root["begun"], journal.finished, std::min(journal.finished + 1, journal.steps.size()));
     journal.set_variables =
         root["set_variables"].list([&](const JsonField& item) { return read_number(item, 1, journal.finished); });
     if (root["format"].integer() == 1) {
@@ -169,7 +182,26 @@ Journal read_journal(const JsonField& root) {
 
 } // namespace
 
+bool Journal::has_begun_to_change() const {
+    for (std::size_t index = first_current_step(); index < begun; ++index) {
+        if (!steps[index].prepares && !steps[index].commands.empty()) {
+            return true;
+        }
+    }
+    return false;
+}
+
 std::string Journal::text() const {
+    JsonArray attempt_list;
+    for (const JournalAttempt& attempt : attempts) {
+        attempt_list.emplace_back(JsonObject{{"id", attempt.fault.id},
+                                             {"area", attempt.fault.area},
+                                             {"framework", attempt.fault.framework},
+                                             {"subject", attempt.fault.subject},
+                                             {"summary", attempt.summary},
+                                             {"first_step", attempt.first_step},
+                                             {"whole", attempt.is_whole}});
+    }
     JsonArray step_list;
     for (const ScriptStep& step : steps) {
         step_list.push_back(step_json(step));
@@ -194,6 +226,8 @@ std::string Journal::text() const {
                                      {"awaits_reboot", awaits_reboot},
                                      {"boot", boot},
                                      {"backups", backup_list},
+                                     {"attempts", attempt_list},
+                                     {"undone", is_undone},
                                      {"steps", step_list}};
     return dump(document, 2) + "\n";
 }
@@ -206,9 +240,10 @@ Result<Journal> Journal::parse(std::string_view text) {
     const Json* format = member_of(*document, "format");
     const std::int64_t* number = format != nullptr ? format->get_ptr<const std::int64_t*>() : nullptr;
     if (number != nullptr && *number > journal_format) {
-        throw InputError(fmt::format("a newer cudacheck left an install unfinished (journal format {}); finish it "
-                                     "with that one, or give it up with --restart",
-                                     *number));
+        throw InputError(
+            fmt::format("a newer cudacheck left an install or a fix unfinished (journal format {}); finish it "
+                        "with that one, or give it up with --restart",
+                        *number));
     }
     try {
         return read_journal(JsonField(*document));

@@ -1,5 +1,6 @@
 #include "app/install/state.hpp"
 #include "cudacheck/app/install.hpp"
+#include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/shell/consents.hpp"
 
@@ -31,8 +32,10 @@ std::string lack_of_rights(const Host& host, const Journal& journal) {
 /// Steps run the environment's interpreter, and anyone may leave a project in a folder above this one.
 std::string strangers_environment(const Host& host, const Plan& plan) {
     const Fact<PythonEnvironment>& python = plan.machine.python;
-    if (!python.is_present() || python->was_chosen() || !plan.solution.selection ||
-        plan.solution.selection->frameworks.empty()) {
+    const bool runs_python =
+        (plan.solution.selection && !plan.solution.selection->frameworks.empty()) ||
+        any_of(plan.steps, [](const Step& step) { return step.id.kind == StepKind::ChangePackages; });
+    if (!python.is_present() || python->was_chosen() || !runs_python) {
         return "";
     }
     const auto info = host.stat(python->prefix);
@@ -65,7 +68,7 @@ std::string lack_of_room(const Host& host, const WritableHost& disk, const Plan&
 } // namespace
 
 std::string install_obstacle(const Host& host, const WritableHost& disk, const Installation& installation,
-                             const InstallInput& input) {
+                             bool skip_checks) {
     const Journal& journal = installation.journal;
     if (std::string lack = lack_of_rights(host, journal); !lack.empty()) {
         return lack;
@@ -77,7 +80,7 @@ std::string install_obstacle(const Host& host, const WritableHost& disk, const I
         return std::string(shell::stops_own_desktop);
     }
     // An install that goes on has used some of the room already.
-    return input.skip_checks || installation.resumed ? "" : lack_of_room(host, disk, installation.plan);
+    return skip_checks || installation.resumed ? "" : lack_of_room(host, disk, installation.plan);
 }
 
 } // namespace cudacheck

@@ -10,9 +10,6 @@
 namespace cudacheck {
 namespace {
 
-/// After this many days, somebody has likely changed the machine by other means.
-constexpr int journal_lifetime = 30;
-
 /// All that the user chose, however it was spelled. Journals hold it, so its form must not change.
 std::string request_text(const PlanInput& input, const Plan& plan) {
     std::vector<std::string> parts;
@@ -33,6 +30,7 @@ std::string request_text(const PlanInput& input, const Plan& plan) {
     add("keep-driver", request.driver == Request::DriverPolicy::Keep ? "yes" : "");
     add("upgrade-driver", request.driver == Request::DriverPolicy::Upgrade ? "yes" : "");
     add("upgrade", request.upgrade ? "yes" : "");
+    add("distribution-driver", request.distribution_driver ? "yes" : "");
     add("prefix", plan.options.prefix);
     add("mirror", plan.options.mirror);
     add("torch-index", plan.options.torch_index);
@@ -47,12 +45,6 @@ std::string request_text(const PlanInput& input, const Plan& plan) {
     }
     std::sort(parts.begin(), parts.end());
     return printable(join(parts, " "));
-}
-
-/// Identifies the machine by facts that no install changes, since one home folder may serve many machines.
-std::string machine_text(const Host& host, const System& system) {
-    return printable(fmt::format("{} {} {} {}", host.identity().host_name, system.id,
-                                 system.version ? system.version->str() : "", name_of(host.identity().arch)));
 }
 
 void refuse_contradictions(const Context& context, const MachineSource& source, const Plan& plan) {
@@ -118,13 +110,16 @@ std::string reason_to_leave(const Result<Journal>& earlier, const Journal& fresh
     if (!earlier) {
         return fmt::format("The journal of an earlier install is damaged ({})", earlier.error().message);
     }
-    const char* fault = earlier->machine != fresh.machine   ? "was for another machine or system"
-                        : earlier->request != fresh.request ? "was for other flags or another Python environment"
-                        : fresh.started.days_since_1970 - earlier->started.days_since_1970 > journal_lifetime
-                            ? "is too old to go on with"
-                        : leads_to_unguarded_removal(*earlier) ? "would remove software without a way back"
-                                                               : nullptr;
-    return fault == nullptr ? "" : fmt::format("The unfinished install of {} {}", earlier->started.str(), fault);
+    const char* fault =
+        earlier->machine != fresh.machine   ? "was for another machine or system"
+        : earlier->request != fresh.request ? "was for other flags or another Python environment"
+        : fresh.started.days_since_1970 - earlier->started.days_since_1970 > install_state::journal_lifetime
+            ? "is too old to go on with"
+        : leads_to_unguarded_removal(*earlier) ? "would remove software without a way back"
+                                               : nullptr;
+    return fault == nullptr ? ""
+                            : fmt::format("The unfinished {} of {} {}", earlier->is_fix() ? "fix" : "install",
+                                          earlier->started.str(), fault);
 }
 
 void take_up_journal(const Host& host, Installation& installation) {
@@ -161,19 +156,15 @@ void refuse_other_machine(const MachineSource& source) {
 
 Installation prepare_install(const Context& context, const InstallInput& input) {
     const Host& host = context.host;
-    Installation installation{.folder = input.folder.empty() ? install_state::default_download_folder(host)
-                                                             : install_state::full_path(host, input.folder)};
-    if (host.exists(installation.folder) && !host.is_folder(installation.folder)) {
-        throw InputError(installation.folder + " is not a folder");
-    }
+    Installation installation{.folder = install_state::download_folder(host, input.folder)};
     plan_for_folder(context, input.plan, installation);
     Plan& plan = installation.plan;
     installation.journal = {.request = request_text(input.plan, plan),
-                            .machine = machine_text(host, plan.machine.system),
+                            .machine = install_state::machine_text(host, plan.machine.system),
                             .started = host.today()};
     if (const auto& selection = plan.solution.selection) {
-        const Step last =
-            verification_step(*selection, {plan.machine, plan.options, context.tables}, host.identity().executable);
+        plan.options.program = host.identity().executable;
+        const Step last = verification_step(*selection, {plan.machine, plan.options, context.tables});
         if (!plan.steps.empty()) {
             plan.steps.back() = last;
         }

@@ -1,6 +1,7 @@
 #include "app/install/state.hpp"
 
 #include "cudacheck/app/install.hpp"
+#include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 
 #include <fmt/core.h>
@@ -11,7 +12,7 @@ namespace {
 std::string required_folder(const Host& host, const char* variable) {
     std::string folder = host.variable(variable).value_or("");
     if (!is_absolute_path(folder)) {
-        throw InputError(fmt::format("install needs {} to name a folder", variable));
+        throw InputError(fmt::format("{} must name a folder, for the journal", variable));
     }
     return folder;
 }
@@ -42,7 +43,7 @@ std::unique_ptr<LockedFile> lock_installs(const Host& host, WritableHost& disk) 
         throw InputError("cannot lock " + lock.error().message);
     }
     if (*lock == nullptr) {
-        throw InputError("another cudacheck install is running; wait for it to end");
+        throw InputError("another cudacheck install, fix or undo is running; wait for it to end");
     }
     return std::move(*lock);
 }
@@ -51,8 +52,37 @@ namespace install_state {
 
 std::string journal_path(const Host& host) { return join_path(state_folder(host), "journal.json"); }
 
-std::string default_download_folder(const Host& host) {
-    return join_path(user_folder(host, "XDG_CACHE_HOME", ".cache"), "downloads");
+std::string download_folder(const Host& host, const std::string& named) {
+    std::string folder =
+        named.empty() ? join_path(user_folder(host, "XDG_CACHE_HOME", ".cache"), "downloads") : full_path(host, named);
+    if (host.exists(folder) && !host.is_folder(folder)) {
+        throw InputError(folder + " is not a folder");
+    }
+    return folder;
+}
+
+std::vector<std::string> journal_paths(const Host& host) {
+    std::vector<std::string> folders = host.children(state_folder(host), "2");
+    // "2026-12-25-10" comes after "2026-12-25-9".
+    const auto order = [](const std::string& folder) {
+        return Version::parse(replace_all(file_name(folder), "-", "."));
+    };
+    std::sort(folders.begin(), folders.end(), [&](const auto& a, const auto& b) { return order(a) > order(b); });
+    std::vector<std::string> paths{journal_path(host)};
+    for (const std::string& folder : folders) {
+        append(paths, {join_path(folder, "journal.json"), join_path(folder, "earlier-journal.json")});
+    }
+    std::erase_if(paths, [&](const std::string& path) { return !host.exists(path); });
+    return paths;
+}
+
+std::string undo_program(const Journal& journal) { return join_path(journal.folder, "keep_packages.py"); }
+
+std::string run_name(const Journal& journal) { return file_name(journal.folder); }
+
+std::string machine_text(const Host& host, const System& system) {
+    return printable(fmt::format("{} {} {} {}", host.identity().host_name, system.id,
+                                 system.version ? system.version->str() : "", name_of(host.identity().arch)));
 }
 
 std::string full_path(const Host& host, const std::string& path) {

@@ -1,4 +1,5 @@
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/system/dpkg_status.hpp"
 #include "detector/gpu/driver_probes.hpp"
 #include "detector/small_files.hpp"
 
@@ -24,24 +25,51 @@ bool is_driver_package(std::string_view name) {
     return name == "nvidia" || (any_of(families, starts) && !any_of(bystanders, holds));
 }
 
-std::vector<SystemPackage> dpkg_packages(const Host& host) {
-    std::vector<SystemPackage> packages;
-    const std::string status = host.read("/var/lib/dpkg/status").value_or("");
-    for (std::string_view rest = status; !rest.empty();) {
-        const std::string_view entry = before(rest, "\n\n");
-        rest.remove_prefix(std::min(rest.size(), entry.size() + 2));
-        const auto field = [&](std::string_view label) { return before(after(entry, label).value_or(""), "\n"); };
-        const std::string_view name = field("Package: ");
-        if (!is_driver_package(name)) {
+struct DpkgFacts {
+    std::vector<SystemPackage> driver_packages;
+    std::vector<std::string> unfinished;
+    std::vector<std::string> header_metapackages;
+};
+
+/// "linux-headers-amd64" for `linux-image-amd64`, which brings each new kernel. Empty for any other package.
+std::string headers_beside(const DpkgEntry& entry) {
+    const auto flavour = entry.name().starts_with("linux-image-") ? after(entry.name(), "image-") : std::nullopt;
+    const std::string_view image = flavour ? after(entry.field("Depends"), "linux-image-").value_or("") : "";
+    const bool brings_kernels = !image.empty() && is_digit(image.front()) && !entry.name().ends_with("-dbg");
+    return brings_kernels ? "linux-headers-" + std::string(*flavour) : "";
+}
+
+DpkgFacts read_dpkg(const Host& host) {
+    DpkgFacts facts;
+    std::vector<std::string_view> headers;
+    const std::string status = host.read(dpkg_status_file).value_or("");
+    for (const DpkgEntry& entry : dpkg_entries(status)) {
+        const std::string_view name = entry.name();
+        if (!entry.is_present()) {
             continue;
         }
         // One whose modules failed to build is left half-configured, and is installed all the same.
-        if (const auto state = field("Status: ");
-            !state.ends_with("config-files") && !state.ends_with("not-installed")) {
-            packages.push_back({std::string(name), icontains(field("Maintainer: "), "@nvidia.com")});
+        if (is_driver_package(name)) {
+            facts.driver_packages.push_back({std::string(name), icontains(entry.field("Maintainer"), "@nvidia.com")});
+        }
+        if (entry.is_unfinished()) {
+            add_once(facts.unfinished, std::string(name));
+        }
+        if (name.starts_with("linux-headers-")) {
+            headers.push_back(name);
+        } else if (std::string metapackage = headers_beside(entry); !metapackage.empty()) {
+            facts.header_metapackages.push_back(std::move(metapackage));
         }
     }
-    return packages;
+    std::erase_if(facts.header_metapackages, [&](const std::string& name) { return has(headers, name); });
+    // dpkg notes each change here, and merges the notes into its status file when it ends.
+    for (const std::string& note : host.children("/var/lib/dpkg/updates", "0")) {
+        const std::string text = text_of(host, note);
+        if (const std::string_view name = DpkgEntry{text}.name(); !name.empty()) {
+            add_once(facts.unfinished, std::string(name));
+        }
+    }
+    return facts;
 }
 
 std::vector<SystemPackage> rpm_packages(const ProbeInput& input) {
@@ -86,8 +114,8 @@ Fact<Version> installed_libraries(const Host& host) {
     return Fact<Version>::absent();
 }
 
-std::vector<SystemPackage> driver_packages(const ProbeInput& input, bool has_libraries) {
-    std::vector<SystemPackage> packages = dpkg_packages(input.host);
+std::vector<SystemPackage> driver_packages(const ProbeInput& input, std::vector<SystemPackage> packages,
+                                           bool has_libraries) {
     append(packages, pacman_packages(input.host));
     // rpm is slow to ask.
     if (packages.empty() && !input.host.exists("/etc/debian_version") && (has_libraries || !input.options.quick)) {
@@ -141,9 +169,12 @@ std::optional<Version> driver_library_version(const Host& host, const std::strin
 Observation probe_driver_install(const ProbeInput& input) {
     const Host& host = input.host;
     const Fact<Version> libraries = installed_libraries(host);
-    const auto packages = driver_packages(input, libraries.is_present());
+    const DpkgFacts dpkg = read_dpkg(host);
+    const auto packages = driver_packages(input, dpkg.driver_packages, libraries.is_present());
     const bool runfile = host.exists("/usr/bin/nvidia-uninstall");
-    return [libraries, packages, runfile](Machine& machine) {
+    return [libraries, packages, runfile, dpkg](Machine& machine) {
+        machine.system.unfinished_packages = dpkg.unfinished;
+        machine.kernel.header_metapackages = dpkg.header_metapackages;
         Driver& driver = machine.driver;
         driver.installed_libraries = libraries;
         driver.runfile_installed = runfile;

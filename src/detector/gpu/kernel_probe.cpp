@@ -70,6 +70,42 @@ Inventory<ModuleFile> read_module_files(const Host& host, const std::string& run
     return modules;
 }
 
+/// "gcc-12" in "/bin/sh: 1: gcc-12: not found" and "make[2]: gcc-12: No such file or directory".
+std::string compiler_not_found(std::string_view line) {
+    if (!line.ends_with("not found") && !line.ends_with("No such file or directory")) {
+        return {};
+    }
+    for (const std::string_view part : split(line, ':')) {
+        const std::string_view name = after(part, "-linux-gnu-").value_or(trim(part));
+        if (name == "gcc" || name == "cc" || (name.starts_with("gcc-") && parse_integer(name.substr(4)))) {
+            return std::string(name == "cc" ? "gcc" : name);
+        }
+    }
+    return {};
+}
+
+/// DKMS leaves its build folder behind only when the build fails.
+std::optional<FailedBuild> read_failed_build(const Host& host, const std::string& source) {
+    constexpr std::size_t longest_line = 200;
+    FailedBuild build{.log = source + "/build/make.log"};
+    const std::string log = host.read(build.log).value_or("");
+    build.kernel = before(after(before(log, "\n"), " for kernel ").value_or(""), " ");
+    for (const std::string_view line : lines(log)) {
+        const std::string compiler = compiler_not_found(line);
+        // With the cause gone, another build is worth a try.
+        if ((!compiler.empty() && host.which(compiler)) || contains(line, "No space left on device")) {
+            return std::nullopt;
+        }
+        if (!compiler.empty() || contains(line, "error: ") || contains(line, "ERROR: ") || contains(line, "*** ")) {
+            const std::string_view shown = after(line, source + "/build/").value_or(line);
+            build.line = printable(trim(shown).substr(0, longest_line));
+            build.missing_compiler = compiler;
+            return build.kernel.empty() ? std::nullopt : std::optional(build);
+        }
+    }
+    return std::nullopt;
+}
+
 bool blocks_module(std::string_view settings) {
     return any_of(lines(settings), [](std::string_view line) {
         const auto parts = words(line);
@@ -163,6 +199,10 @@ void read_obstacles(const ProbeInput& input, const std::string& running_folder, 
     if (kernel.secure_boot.is(true)) {
         kernel.signing_key_enrolled = read_key_enrolled(input.host);
     }
+    if (const std::string enforced = text_of(input.host, "/sys/module/module/parameters/sig_enforce");
+        !enforced.empty()) {
+        kernel.enforces_signatures = enforced == "Y";
+    }
     kernel.reboot_pending = read_reboot_pending(input.host, running_folder);
 }
 
@@ -172,6 +212,7 @@ Kernel read_kernel(const ProbeInput& input) {
     const std::string running_folder = join_path(modules_folder, running);
     Kernel kernel;
     kernel.module_loaded = is_driver_module_loaded(host);
+    kernel.module_in_transit = is_in_transit(host, "nvidia");
     kernel.uvm_loaded = is_module_loaded(host, "nvidia_uvm");
     kernel.nouveau_active = is_module_loaded(host, "nouveau");
     kernel.modules = read_module_files(host, running, kernel.module_loaded.is(true));
@@ -180,6 +221,9 @@ Kernel read_kernel(const ProbeInput& input) {
     }
     const auto sources = dkms_sources(host);
     kernel.dkms = sources.empty() ? Fact<Version>::absent() : Fact<Version>(sources.back().first);
+    if (!sources.empty() && !kernel.module_loaded.is(true)) {
+        kernel.failed_build = read_failed_build(host, sources.back().second);
+    }
     if (const auto sleeps = parse_integer(text_of(host, "/sys/power/suspend_stats/success"))) {
         kernel.was_suspended = *sleeps > 0;
     }

@@ -9,12 +9,12 @@ namespace {
 /// The driver's libraries start it by this path.
 constexpr const char* module_loader = "/usr/bin/nvidia-modprobe";
 
+} // namespace
+
 bool is_in_transit(const Host& host, const std::string& module) {
     const std::string state = text_of(host, "/sys/module/" + module + "/initstate");
     return state == "coming" || state == "going";
 }
-
-} // namespace
 
 Fact<bool> is_module_loaded(const Host& host, const std::string& module) {
     if (host.exists("/sys/module/" + module)) {

@@ -136,20 +136,10 @@ void read_version_file(const Host& host, const PythonEnvironment& python, std::s
     package->cuda = parse_build_tag(package->build).cuda;
 }
 
-/// "torch" for conda's "pytorch".
-std::string name_for_pip(const FrameworkCatalog& catalog, const std::string& package) {
-    const Framework* framework = catalog.provided_by(package);
-    if (framework == nullptr || !framework->distribution(package)->conda_only) {
-        return package;
-    }
-    const auto* usual = find_first(framework->row().distributions, [](const auto& one) { return !one.conda_only; });
-    return usual != nullptr ? usual->name : package;
-}
-
 void merge_conda_records(const FrameworkCatalog& catalog, std::vector<Package> records,
                          std::vector<Package>& packages) {
     for (Package& record : records) {
-        record.name = name_for_pip(catalog, record.name);
+        record.name = catalog.name_for_pip(record.name);
         Package* package = find_named(packages, record.name);
         if (package == nullptr) {
             packages.push_back(std::move(record));
@@ -243,12 +233,20 @@ bool holds_framework(const Host& host, const FrameworkCatalog& catalog, const st
     });
 }
 
-std::vector<Package> read_torch_pins(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python,
+std::vector<Package> read_dependents(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python,
                                      double seconds) {
     // The requirements come before the description, which is most of the file.
     constexpr std::size_t head_size = 32768;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
     const MarkerValues values{host.identity().family, host.identity().arch, python.version};
+    std::vector<std::string> watched{"torch"};
+    for (const Framework& framework : catalog.frameworks) {
+        for (const FrameworkRow::Distribution& distribution : framework.row().distributions) {
+            if (framework.has(Trait::DistributionsClash) && distribution.backend == Backend::Cpu) {
+                watched.push_back(distribution.name);
+            }
+        }
+    }
     std::vector<Package> packages;
     for (const std::string& site : python.site_folders) {
         for (const std::string& entry : host.list(site).value_or({})) {
@@ -259,14 +257,16 @@ std::vector<Package> read_torch_pins(const Host& host, const FrameworkCatalog& c
             }
             const auto file = host.open(join_path(site, entry + "/METADATA"));
             const std::string metadata = file ? (*file)->read(0, head_size) : "";
-            if (!contains(metadata, "Requires-Dist: torch") ||
+            if (!any_of(watched,
+                        [&](const std::string& name) { return contains(metadata, "Requires-Dist: " + name); }) ||
                 !set_version(package, metadata_field(metadata, "Version"))) {
                 continue;
             }
             read_dependencies(package, catalog, metadata, values);
             package.optional_dependencies.clear();
-            std::erase_if(package.dependencies,
-                          [](const Dependency& pin) { return pin.name != "torch" || pin.constraint.empty(); });
+            std::erase_if(package.dependencies, [&](const Dependency& pin) {
+                return !has(watched, pin.name) || (pin.name == "torch" && pin.constraint.empty());
+            });
             if (!package.dependencies.empty() && find_named(packages, package.name) == nullptr) {
                 packages.push_back(std::move(package));
             }

@@ -1,6 +1,7 @@
 #include "detector/python/python_choice.hpp"
 
 #include "detector/python/installed_packages.hpp"
+#include "detector/python/projects.hpp"
 #include "detector/python/python_environment.hpp"
 #include "detector/windows/places.hpp"
 
@@ -66,11 +67,11 @@ public:
         add(own_environment(), Selector::OwnProgram);
         // Most shells activate conda's base unasked, so it yields to a project unless it holds a framework.
         const std::string* base = find_first(active_, [&](const std::string& one) { return is_conda_base(one); });
-        const std::string project = uv_project_environment();
-        if (base != nullptr && (project.empty() || has_framework(host_, catalog_, *base))) {
+        const ProjectEnvironment project = nearest_project_environment(host_).value_or(ProjectEnvironment());
+        if (base != nullptr && (project.prefix.empty() || has_framework(host_, catalog_, *base))) {
             add(*base, Selector::Activation);
         }
-        add(project, Selector::UvProject);
+        add(project.prefix, project.selector);
         add(base != nullptr ? *base : "", Selector::Activation);
         add_each(host_.is_windows() ? windows::portable_pythons(host_) : Paths(), Selector::WorkingFolder);
         add_each(on_path, Selector::Path);
@@ -142,18 +143,6 @@ private:
             return {};
         }
         return prefix;
-    }
-
-    /// The environment that `uv run` would use in the working folder.
-    std::string uv_project_environment() const {
-        for (std::string folder = host_.identity().working_folder, last; folder != last;
-             last = std::exchange(folder, parent_path(folder))) {
-            if (host_.is_file(join_path(folder, "uv.lock"))) {
-                const std::string named = host_.variable("UV_PROJECT_ENVIRONMENT").value_or("");
-                return join_path(folder, named.empty() ? ".venv" : named);
-            }
-        }
-        return {};
     }
 
     const Host& host_;

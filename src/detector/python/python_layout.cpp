@@ -179,11 +179,6 @@ PythonEnvironment read_venv(const Host& host, const FrameworkCatalog& catalog, c
     if (!setting(config, "uv").empty()) {
         python.manager = PythonManager::Uv;
     }
-    const std::string project = parent_path(python.prefix);
-    if (file_name(python.prefix) == ".venv" && host.is_file(join_path(project, "uv.lock"))) {
-        python.manager = PythonManager::Uv;
-        python.uv_project = project;
-    }
     return python;
 }
 

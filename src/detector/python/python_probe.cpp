@@ -2,6 +2,7 @@
 #include "detector/python/installed_packages.hpp"
 #include "detector/python/package_files.hpp"
 #include "detector/python/package_list.hpp"
+#include "detector/python/projects.hpp"
 #include "detector/python/python_environment.hpp"
 #include "detector/software_probes.hpp"
 #include "detector/toolkit/cudnn_files.hpp"
@@ -81,11 +82,12 @@ PythonFacts look_at_python(const ProbeInput& input) {
         facts.packages = {.complete = facts.python.is_absent(), .reason = facts.python.reason()};
         return facts;
     }
+    find_owning_project(host, catalog, *facts.python);
     // A pass rests on the packages' files, so a cold disk gets most of the probe's time. Pins only shape a fix.
     const double seconds = input.options.timeout_seconds * 0.8;
     const PythonEnvironment python = *facts.python;
     SideJob<std::vector<Package>> pins(
-        [&] { return read_torch_pins(host, catalog, python, std::max(1.0, input.options.timeout_seconds / 10)); });
+        [&] { return read_dependents(host, catalog, python, std::max(1.0, input.options.timeout_seconds / 10)); });
     facts.packages = read_packages(host, catalog, python);
     facts.cudnns = wheel_cudnns(host, *facts.python, facts.packages);
     facts.frameworks = frameworks_named_in(facts.packages, input.tables);
@@ -111,6 +113,15 @@ PythonFacts look_at_python(const ProbeInput& input) {
     return facts;
 }
 
+std::optional<CondaTool> conda_on_path(const Host& host) {
+    for (const CondaTool tool : {CondaTool::Conda, CondaTool::Mamba, CondaTool::Micromamba}) {
+        if (host.which(name_of(tool))) {
+            return tool;
+        }
+    }
+    return std::nullopt;
+}
+
 bool hides_own_environment(const Machine& machine, bool was_named) {
     const bool is_environment = machine.python.is_present() && machine.python->kind != PythonEnvironment::Kind::System;
     return machine.system.user.under_sudo && !was_named && !is_environment;
@@ -119,8 +130,10 @@ bool hides_own_environment(const Machine& machine, bool was_named) {
 } // namespace
 
 Observation probe_python(const ProbeInput& input) {
-    return [facts = look_at_python(input), was_named = !input.options.python.empty()](Machine& machine) {
+    return [facts = look_at_python(input), conda = conda_on_path(input.host),
+            was_named = !input.options.python.empty()](Machine& machine) {
         machine.python = facts.python;
+        machine.conda_tool = conda;
         machine.packages = facts.packages;
         machine.frameworks = {facts.frameworks, facts.packages.complete, facts.packages.reason};
         machine.loading = facts.binaries.loading;

@@ -77,6 +77,8 @@ Steps new_driver_steps(const NewDriver& driver, DriverSource source, const Insta
         return repository_driver_steps(driver, site);
     case DriverSource::UbuntuArchive:
         return ubuntu_driver_steps(driver, site);
+    case DriverSource::DebianArchive:
+        return debian_driver_steps(driver, site);
     case DriverSource::Runfile:
         return runfile_driver_steps(driver, site);
     case DriverSource::ByHand:
@@ -95,6 +97,9 @@ std::optional<DriverSource> new_driver_source(const Selection& selection, const 
     const auto driver = new_driver(selection.driver, site.tables);
     if (!driver) {
         return std::nullopt;
+    }
+    if (selection.driver.from_distribution) {
+        return distribution_source(site.machine.system, site.tables);
     }
     return driver_source(selection.method, site.machine, driver->branch, driver->flavour, site.tables)
         .value_or(DriverSource::ByHand);

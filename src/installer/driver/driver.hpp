@@ -26,6 +26,7 @@ std::optional<DriverSource> new_driver_source(const Selection& selection, const 
 
 Steps repository_driver_steps(const NewDriver& driver, const InstallSite& site);
 Steps ubuntu_driver_steps(const NewDriver& driver, const InstallSite& site);
+Steps debian_driver_steps(const NewDriver& driver, const InstallSite& site);
 Steps runfile_driver_steps(const NewDriver& driver, const InstallSite& site);
 /// The step for a system whose driver only a person can install or change.
 Step driver_by_hand_step(const NewDriver& driver, const InstallSite& site);

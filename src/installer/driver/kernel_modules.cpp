@@ -8,16 +8,19 @@
 namespace cudacheck {
 namespace {
 
-Words header_packages(Headers which, const Packaging& packaging, const System& system) {
+Words header_packages(Headers which, const Packaging& packaging, const Machine& machine) {
     for (const auto& [word, package] : packaging.variant_headers) {
-        if (contains(system.kernel, word)) {
+        if (contains(machine.system.kernel, word)) {
             return {package};
         }
     }
     if (which == Headers::Newest && !packaging.newest_headers.empty()) {
         return packaging.newest_headers;
     }
-    return {packaging.headers};
+    // With these, DKMS can build for later kernels too.
+    Words packages{packaging.headers};
+    append(packages, machine.kernel.header_metapackages);
+    return packages;
 }
 
 /// Null unless DKMS signs the modules: akmods and immutable systems have keys of their own.
@@ -38,14 +41,14 @@ Step headers_step(Headers which, const InstallSite& site) {
                             "Use the distribution's package for the kernel that `uname -r` names: linux-headers or "
                             "kernel-devel, as a rule.");
     }
-    return {id, title, manager->install_common(header_packages(which, manager->packaging(), site.machine.system)),
+    return {id, title, manager->install_common(header_packages(which, manager->packaging(), site.machine)),
             "If the repository no longer has them, update the system, reboot and run this again."};
 }
 
 Step module_tools_step(Headers which, const InstallSite& site) {
     const PackageManager manager = PackageManager::require(site);
     const Packaging& packaging = manager.packaging();
-    Words packages = header_packages(which, packaging, site.machine.system);
+    Words packages = header_packages(which, packaging, site.machine);
     append(packages, packaging.module_tools);
     Step step({StepKind::InstallModuleTools},
               "Install the kernel's headers, and DKMS, which builds the driver for each kernel",
@@ -100,6 +103,10 @@ Step enrol_key_step(const InstallSite& site) {
                      "Import the certificate that signs this system's own modules with `mokutil --import`, reboot and "
                      "choose Enroll MOK. Or turn Secure Boot off in the firmware.");
     if (const Packaging* packaging = packaging_with_key(site)) {
+        if (const auto manager = PackageManager::of(site)) {
+            const Action install = manager->change({.packages = {"mokutil"}, .stays = true});
+            step.actions.push_back(install.unless({Skip::When::Succeeds, {"command", "-v", "mokutil"}, true}));
+        }
         step.actions.push_back(run_as_root({"mokutil", "--import", packaging->signing_certificate}));
         step.note = "Choose a password, reboot, choose Enroll MOK on the blue screen and type the password again.";
     }

@@ -170,6 +170,21 @@ Steps repository_driver_steps(const NewDriver& driver, const InstallSite& site) 
     return finished(steps, driver, DriverSource::NvidiaRepository, false, site);
 }
 
+Steps debian_driver_steps(const NewDriver& driver, const InstallSite& site) {
+    const PackageManager manager = PackageManager::require(site);
+    const Packaging& packaging = manager.packaging();
+    Step sources({StepKind::AddRepository, "non-free"}, "Turn on Debian's non-free packages, where its driver is",
+                 add_apt_components(packaging.non_free_components));
+    sources.actions.push_back(manager.refresh());
+    Steps steps{sources};
+    append(steps, dkms_steps(site));
+    const Words& packages = packaging.non_free_packages;
+    steps.push_back(
+        driver_packages_step(driver, packages, {manager.change(swap(packages, driver.branch, site))}, site));
+    steps.back().note = "This is Debian's own. For a newer one from NVIDIA, see `cudacheck plan` first.";
+    return finished(steps, driver, DriverSource::DebianArchive, false, site);
+}
+
 Steps ubuntu_driver_steps(const NewDriver& driver, const InstallSite& site) {
     const Machine& machine = site.machine;
     const PackageManager manager = PackageManager::require(site);

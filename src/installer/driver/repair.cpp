@@ -16,6 +16,23 @@ Step reboot_step() {
             "The kernel then loads the driver that is installed now."};
 }
 
+Step finish_packages_step() {
+    const auto quietly = [](const Words& words, bool needs_repository) {
+        return Action(action::Run{.words = words,
+                                  .variables = {{"DEBIAN_FRONTEND", "noninteractive"}},
+                                  .needs_repository = needs_repository})
+            .as_root();
+    };
+    // dpkg first, since apt refuses to start before it. It fails on a package that is half unpacked, which apt mends.
+    Action by_dpkg = quietly({"dpkg", "--configure", "-a", "--force-confdef", "--force-confold"}, false);
+    Action by_apt = quietly({"apt-get", "install", "-y", "--fix-broken", "--no-remove"}, true);
+    std::get<action::Run>(by_dpkg.operation).may_fail = true;
+    return {{StepKind::RepairDriver, "finish"},
+            "Have dpkg and apt finish what they began",
+            {by_dpkg, by_apt},
+            "If another program is installing packages right now, wait for it instead."};
+}
+
 Step reinstall_by_hand_step(const std::string& title, const std::string& note) {
     return then_restart(by_hand_step({StepKind::RepairDriver, "reinstall"}, title, note));
 }
@@ -77,6 +94,11 @@ Steps build_modules_steps(const InstallSite& site) {
     if (!machine.kernel.headers_installed.is(true)) {
         steps.push_back(headers_step(Headers::Running, site));
     }
+    if (const auto& failed = machine.kernel.failed_build; manager && failed && !failed->missing_compiler.empty()) {
+        steps.push_back({{StepKind::InstallCompiler, failed->missing_compiler},
+                         fmt::format("Install {}, which builds this kernel's modules", failed->missing_compiler),
+                         manager->install_common({manager->is_apt() ? failed->missing_compiler : "gcc"})});
+    }
     steps.push_back({{StepKind::RepairDriver, "build"},
                      "Build the driver's modules for the running kernel",
                      {run_as_root(akmods ? Words{"akmods", "--force"} : Words{"dkms", "autoinstall"})}});
@@ -105,6 +127,8 @@ Steps steps_of(DriverRepair repair, const InstallSite& site) {
     case DriverRepair::LoadModule:
         return {
             Step({StepKind::RepairDriver, "load"}, "Load the kernel module", {run_as_root({"modprobe", "nvidia"})})};
+    case DriverRepair::FinishPackages:
+        return {finish_packages_step()};
     case DriverRepair::DisableNouveau:
         return {disable_nouveau_step(site)};
     case DriverRepair::BuildModules:

@@ -1,7 +1,9 @@
 #include "installer/python/frameworks.hpp"
 
 #include "installer/methods.hpp"
+#include "installer/python/conda_packages.hpp"
 #include "installer/python/packages.hpp"
+#include "installer/python/projects.hpp"
 #include "installer/toolkit/conda.hpp"
 
 #include "cudacheck/core/lists.hpp"
@@ -13,14 +15,6 @@
 
 namespace cudacheck {
 namespace {
-
-Words requirements(const std::vector<Dependency>& dependencies) {
-    Words words;
-    for (const Dependency& dependency : dependencies) {
-        add_once(words, dependency.str());
-    }
-    return words;
-}
 
 /// `--torch-index` stands for the root of PyTorch's index. It may also name the build's own folder.
 std::string torch_index(const std::string& build, const InstallOptions& options) {
@@ -76,10 +70,11 @@ PackageChange change_for(const FrameworkChoice& choice, const Selection& selecti
     PackageChange change{.title = fmt::format("{} {}{}", choice.framework.title(), choice.version.str(), build),
                          .label = fmt::format("{}-{}", choice.framework.name(), choice.build),
                          .remove = removals(choice, site),
-                         .install = requirements(choice.packages),
+                         .install = choice.packages,
                          .index = chosen_index(choice.index, options),
                          .index_is_partial = choice.index_is_partial};
-    if (choice.framework.is_pytorch() && choice.index.empty() && !options.torch_index.empty()) {
+    change.from_conda = choice.from_conda;
+    if (choice.framework.is_pytorch() && choice.index.empty() && !choice.from_conda && !options.torch_index.empty()) {
         change.index = torch_index(choice.build, options);
     }
     change.framework = choice;
@@ -92,8 +87,11 @@ PackageChange change_for(const FrameworkChoice& choice, const Selection& selecti
     }
     // A later install must not undo the bounds of an earlier one.
     for (const FrameworkChoice& other : selection.frameworks) {
-        for (const std::string& bound : requirements(other.bounds)) {
-            add_once(change.bounds, bound);
+        for (const Dependency& bound :
+             other.from_conda == choice.from_conda ? other.bounds : std::vector<Dependency>()) {
+            if (!has(requirement_words(change.bounds), bound.str())) {
+                change.bounds.push_back(bound);
+            }
         }
     }
     return change;
@@ -123,9 +121,36 @@ std::vector<Variable> build_variables(const FrameworkChoice& choice, const Selec
     return variables;
 }
 
-bool comes_as_wheels(const FrameworkChoice& choice, const Packages& packages, const Tables& tables) {
-    return !choice.installed && !choice.framework.has(Trait::NoWheels) && !packages.in_project() &&
-           !runs_setup_script(choice, tables);
+bool is_in_project(const Selection& selection, const PythonTarget& target, const Machine& machine) {
+    return target.kind == PythonTarget::Kind::Existing && is_project_of(selection.installer, machine);
+}
+
+bool comes_as_wheels(const FrameworkChoice& choice, const Selection& selection, const InstallSite& site) {
+    return !choice.installed && !choice.from_conda && !choice.framework.has(Trait::NoWheels) &&
+           !is_in_project(selection, places::python_target(selection, site), site.machine) &&
+           !runs_setup_script(choice, site.tables);
+}
+
+/// Gives each change to the tool that owns its packages, and prepares the environment for them.
+Steps steps_by_owner(const std::vector<PackageChange>& changes, const PythonTarget& target, const Selection& selection,
+                     const InstallSite& site) {
+    Steps steps;
+    std::vector<PackageChange> for_pip;
+    for (const PackageChange& change : changes) {
+        if (is_in_project(selection, target, site.machine) && !change.build) {
+            steps.push_back(project_step(change, site));
+        } else if (change.from_conda) {
+            steps.push_back(conda_packages_step(change, target, site));
+        } else {
+            for_pip.push_back(change);
+        }
+    }
+    append(steps, Packages(target, selection.installer, site).steps(for_pip));
+    if (!for_pip.empty() || (!steps.empty() && target.kind != PythonTarget::Kind::Existing)) {
+        const Steps preparation = python_environment_steps(target, selection, site);
+        steps.insert(steps.begin(), preparation.begin(), preparation.end());
+    }
+    return steps;
 }
 
 } // namespace
@@ -134,7 +159,7 @@ WheelSet wheels_for(const Selection& selection, const InstallSite& site) {
     const Packages packages(places::python_target(selection, site), selection.installer, site);
     WheelSet wheels{.folder = "wheels"};
     for (const FrameworkChoice& choice : selection.frameworks) {
-        if (selection.method != Method::Docker && comes_as_wheels(choice, packages, site.tables)) {
+        if (selection.method != Method::Docker && comes_as_wheels(choice, selection, site)) {
             const PackageChange change = change_for(choice, selection, site);
             wheels.folder += "-" + change.label;
             append(wheels.requests, packages.wheel_requests(change));
@@ -149,7 +174,6 @@ std::string new_environment(const Selection& selection, const InstallSite& site)
 
 Steps python_steps(const Selection& selection, const InstallSite& site) {
     const PythonTarget target = places::python_target(selection, site);
-    const Packages packages(target, selection.installer, site);
     std::vector<PackageChange> changes;
     for (const FrameworkChoice& choice : selection.frameworks) {
         if (choice.installed) {
@@ -157,38 +181,32 @@ Steps python_steps(const Selection& selection, const InstallSite& site) {
         }
         PackageChange& change = changes.emplace_back(change_for(choice, selection, site));
         change.replaces = site.machine.find(choice.framework) != nullptr;
-        if (site.options.wheels_beside && comes_as_wheels(choice, packages, site.tables)) {
+        if (site.options.wheels_beside && comes_as_wheels(choice, selection, site)) {
             change.folder = wheels_for(selection, site).folder;
         } else if (runs_setup_script(choice, site.tables)) {
             change.build = {build_variables(choice, selection), conda_launcher(selection, site)};
         }
     }
-    Steps steps = packages.steps(changes);
-    if (!steps.empty()) {
-        const Steps preparation = python_environment_steps(target, selection, site);
-        steps.insert(steps.begin(), preparation.begin(), preparation.end());
-    }
-    return steps;
+    return steps_by_owner(changes, target, selection, site);
 }
 
 Steps change_packages_steps(const remedy::ChangePackages& change, const InstallSite& site) {
     const Fact<PythonEnvironment>& python = site.machine.python;
     const Selection selection{.installer = python.is_present() ? python->manager : PythonManager::Pip};
     const PythonTarget target = places::existing_python(site.machine);
-    const Words install = requirements(change.install);
-    Steps steps = python_environment_steps(target, selection, site);
-    PackageChange made{.title = join_prose(install),
+    PackageChange made{.title = join_prose(requirement_words(change.install)),
                        .remove = change.remove,
-                       .install = install,
+                       .install = change.install,
                        .index = chosen_index(change.index, site.options)};
-    if (!install.empty()) {
+    made.from_conda = change.remove.empty() &&
+                      all_of(change.install, [&](const Dependency& one) { return is_condas(site.machine, one.name); });
+    if (!change.install.empty()) {
         made.label = change.install.front().name + (change.index.empty() ? "" : "-" + file_name(change.index));
         for (const InstalledFramework& installed : site.machine.frameworks) {
             made.modules.push_back(installed.framework.row().module);
         }
     }
-    append(steps, Packages(target, selection.installer, site).steps({made}));
-    return steps;
+    return steps_by_owner({made}, target, selection, site);
 }
 
 } // namespace cudacheck

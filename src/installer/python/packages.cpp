@@ -1,6 +1,7 @@
 #include "installer/python/packages.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "installer/python/conda_packages.hpp"
 
 #include <fmt/core.h>
 
@@ -9,35 +10,13 @@ namespace {
 
 using action::PythonPackages;
 
-Words joined(const std::vector<Words>& parts) {
-    Words words;
-    for (const Words& part : parts) {
-        append(words, part);
-    }
-    return words;
-}
-
 Words from_folder(const PackageChange& change) { return {"--no-index", "--find-links", change.folder}; }
-
-std::string toml_string(const std::string& text) {
-    return '"' + replace_all(replace_all(text, "\\", "\\\\"), "\"", "\\\"") + '"';
-}
-
-/// Being explicit, the index serves only the packages that name it.
-Action declare_index(const std::string& file, const std::string& name, const std::string& url) {
-    const std::string name_line = "name = " + toml_string(name);
-    return action::WriteFile{file,
-                             {"", "[[tool.uv.index]]", name_line, "url = " + toml_string(url), "explicit = true"},
-                             action::WriteFile::Mode::AppendOnce,
-                             name_line};
-}
 
 PythonPackages& last_change(Actions& actions) { return std::get<PythonPackages>(actions.back().operation); }
 
 } // namespace
 
 Steps Packages::steps(const std::vector<PackageChange>& changes) const {
-
     Steps steps;
     if (!any_of(changes, [&](const PackageChange& one) { return removes(one); }) &&
         !(replaces_any(changes) && changes.size() > 1)) {
@@ -55,7 +34,7 @@ Steps Packages::steps(const std::vector<PackageChange>& changes) const {
     for (PackageChange& change : fetched) {
         if (!change.folder.empty()) {
             steps.push_back(check_step(change));
-        } else if (!change.install.empty() && !change.build && !in_project()) {
+        } else if (!change.install.empty() && !change.build) {
             append(steps, fetch_steps(change, folder, std::exchange(is_first, false)));
             change.folder = uses_uv_ ? "" : folder;
         }
@@ -71,7 +50,8 @@ Steps Packages::steps(const std::vector<PackageChange>& changes) const {
 std::vector<WheelRequest> Packages::wheel_requests(const PackageChange& change) const {
     std::vector<WheelRequest> requests{request(change)};
     if (has_whole_index(change) && !change.bounds.empty()) {
-        requests.insert(requests.begin(), request({.title = join_prose(change.bounds), .install = change.bounds}));
+        requests.insert(requests.begin(),
+                        request({.title = join_prose(requirement_words(change.bounds)), .install = change.bounds}));
     }
     return requests;
 }
@@ -89,18 +69,12 @@ const PythonEnvironment* Packages::found() const {
     return known ? &*site_.machine.python : nullptr;
 }
 
-bool Packages::is_condas(const std::string& name) const {
-    const Package* package = site_.machine.package(name);
-    return found() != nullptr && package != nullptr && package->installer == PythonManager::Conda;
-}
-
 PythonPackages Packages::pip(Verb verb, const Words& requirements, const Words& options) const {
     // Only the repair of packages that are there already reaches an environment that is externally managed.
     return {.verb = verb,
             .python = target_.executable,
             .uses_uv = uses_uv_,
             .externally_managed = found() != nullptr && found()->externally_managed,
-            .project = in_project() ? found()->uv_project : "",
             .requirements = requirements,
             .options = options};
 }
@@ -120,12 +94,12 @@ bool Packages::has_whole_index(const PackageChange& change) {
 }
 
 WheelRequest Packages::request(const PackageChange& change) const {
-    WheelRequest request{.title = change.title, .requirements = change.install};
+    WheelRequest request{.title = change.title, .requirements = requirement_words(change.install)};
     if (has_whole_index(change)) {
         request.index = change.index;
     } else {
         request.index = site_.options.index_url;
-        append(request.requirements, change.bounds);
+        append(request.requirements, requirement_words(change.bounds));
     }
     if (!request.index.empty()) {
         request.flags = {"--index-url", request.index};
@@ -157,10 +131,11 @@ Steps Packages::fetch_steps(const PackageChange& change, const std::string& fold
 }
 
 Step Packages::check_step(const PackageChange& change) const {
-    const Words flags = uses_uv_ ? Words{"--dry-run", "--reinstall"} : Words{"--dest", change.folder};
+    Words flags = from_folder(change);
+    append(flags, uses_uv_ ? Words{"--dry-run", "--reinstall"} : Words{"--dest", change.folder});
     Step step({StepKind::DownloadPackages, change.label},
               fmt::format("Check that {} holds all of {}", change.folder, change.title),
-              {pip(Verb::Check, joined({change.install, change.bounds}), joined({from_folder(change), flags}))});
+              {pip(Verb::Check, requirement_words(change.wanted()), flags)});
     step.prepares = true;
     return step;
 }
@@ -170,10 +145,9 @@ Words Packages::reinstalled(const PackageChange& change) const {
         return {};
     }
     Words names;
-    for (const std::string& requirement : change.install) {
-        const auto wanted = Dependency::parse(requirement);
-        if (wanted && has(change.remove, wanted->name) && !is_condas(wanted->name)) {
-            names.push_back(wanted->name);
+    for (const Dependency& wanted : change.install) {
+        if (has(change.remove, wanted.name) && !is_condas(site_.machine, wanted.name)) {
+            names.push_back(wanted.name);
         }
     }
     return names;
@@ -183,15 +157,11 @@ Actions Packages::remove_actions(const Words& names) const {
     Words of_conda;
     Words of_pip;
     for (const std::string& name : names) {
-        (is_condas(name) ? of_conda : of_pip).push_back(name);
+        (is_condas(site_.machine, name) ? of_conda : of_pip).push_back(name);
     }
     Actions actions;
     if (!of_conda.empty()) {
-        actions.emplace_back(action::CondaPackages{.verb = action::CondaPackages::Verb::Remove,
-                                                   .program = places::conda_program(site_.machine),
-                                                   .prefix = found()->prefix,
-                                                   .packages = of_conda,
-                                                   .python = target_.executable});
+        actions.push_back(conda_removal(of_conda, target_.executable, site_));
     }
     if (!of_pip.empty()) {
         actions.emplace_back(pip(Verb::Uninstall, of_pip));
@@ -201,7 +171,7 @@ Actions Packages::remove_actions(const Words& names) const {
 
 Actions Packages::install_actions(const PackageChange& change) const {
     if (!change.folder.empty()) {
-        return {pip(Verb::Install, joined({change.install, change.bounds}), from_folder(change))};
+        return {pip(Verb::Install, requirement_words(change.wanted()), from_folder(change))};
     }
     Actions actions;
     for (const WheelRequest& request : wheel_requests(change)) {
@@ -221,58 +191,34 @@ Actions Packages::build_actions(const PackageChange& change) const {
         append(build.options, uses_uv_ ? Words{"--reinstall-package", change.remove.front()}
                                        : Words{"--force-reinstall", "--no-deps"});
     }
-    Actions actions = install_actions({.install = {"setuptools", "wheel", "packaging", "ninja", "psutil"}});
+    Actions actions = install_actions({.install = {{"setuptools"}, {"wheel"}, {"packaging"}, {"ninja"}, {"psutil"}}});
     actions.emplace_back(build);
     return actions;
 }
 
-Actions Packages::project_actions(const PackageChange& change) const {
-    PythonPackages add = pip(Verb::Add, joined({change.install, change.bounds}));
-    add.indexes = {request(change).index, site_.options.index_url};
-    Actions actions;
-    if (!site_.options.index_url.empty()) {
-        append(add.options, {"--default-index", site_.options.index_url});
-    }
-    if (!change.index.empty()) {
-        append(add.options, {"--index", change.label + "=" + change.index});
-        actions.push_back(declare_index(places::below(site_.machine.system, add.project, "pyproject.toml"),
-                                        change.label, change.index));
-    }
-    actions.emplace_back(add);
-    if (!change.remove.empty()) {
-        // The old packages share files with the new ones, which are therefore put back from uv's cache.
-        append(actions, {Action(pip(Verb::Uninstall, change.remove)).chained(),
-                         Action(pip(Verb::Sync, add.requirements)).chained()});
-    }
-    return actions;
-}
-
-Words Packages::added_by(const PackageChange& change) const {
-    Words names;
-    for (const std::string& requirement : change.install) {
-        const auto dependency = Dependency::parse(requirement);
-        if (dependency && (found() == nullptr || site_.machine.package(dependency->name) == nullptr)) {
-            add_once(names, dependency->name);
+std::string Packages::note_on_dependents(const Changes& changes) const {
+    Words sentences;
+    for (const PackageChange& change : changes) {
+        for (const std::string& name : change.remove) {
+            const Words dependents = site_.machine.dependents_of(name);
+            if (!dependents.empty() && !NvidiaWheel::parse(name) && find_named(change.install, name) == nullptr) {
+                sentences.push_back(fmt::format("{} is required by {}. Installing that again would bring it back.",
+                                                name, join_prose(dependents)));
+            }
         }
     }
-    return names;
+    return join(sentences, " ");
 }
 
 Step Packages::change_step(const Changes& changes) const {
-    // Undo must not uninstall a package that replaced another, which would leave neither.
-    const bool is_undoable = !in_project() && !replaces_any(changes) &&
-                             !any_of(changes, [&](const PackageChange& one) { return removes(one); });
     Words titles;
     Words subjects;
     Words removed;
     Words uninstalled;
     Actions installing;
-    bool edits_project = false;
     for (const PackageChange& change : changes) {
-        const bool is_added = in_project() && !change.install.empty() && !change.build;
-        edits_project = edits_project || is_added;
-        append(subjects, joined({{change.label}, change.install, change.remove}));
-        for (const std::string& name : removes(change) && !change.build && !is_added ? change.remove : Words()) {
+        subjects.push_back(change.step_id().subject);
+        for (const std::string& name : removes(change) && !change.build ? change.remove : Words()) {
             add_once(removed, name);
             if (!has(reinstalled(change), name)) {
                 add_once(uninstalled, name);
@@ -282,11 +228,8 @@ Step Packages::change_step(const Changes& changes) const {
             continue;
         }
         titles.push_back(change.title);
-        append(installing, is_added       ? project_actions(change)
-                           : change.build ? build_actions(change)
-                                          : install_actions(change));
+        append(installing, change.build ? build_actions(change) : install_actions(change));
         last_change(installing).modules = change.modules;
-        last_change(installing).added = is_undoable ? added_by(change) : Words();
         installing.back() = installing.back().needing(Consent::Removal, removes(change) && !change.build);
         if (change.framework) {
             installing.back().provides = {*change.framework};
@@ -295,10 +238,9 @@ Step Packages::change_step(const Changes& changes) const {
     const std::string old = removed.size() > 3 ? "the old packages" : join_prose(removed);
     Step step({StepKind::ChangePackages, join(subjects, " ")},
               titles.empty()    ? "Remove " + old
-              : edits_project   ? fmt::format("Add {} to the uv project", join_prose(titles))
               : removed.empty() ? "Install " + join_prose(titles)
                                 : fmt::format("Remove {}, and install {}", old, join_prose(titles)),
-              remove_actions(uninstalled));
+              remove_actions(uninstalled), note_on_dependents(changes));
     append(step.actions, installing);
     return step;
 }

@@ -1,43 +1,12 @@
 #pragma once
 
 #include "cudacheck/installer/wheels.hpp"
-#include "installer/actions.hpp"
 #include "installer/places.hpp"
+#include "installer/python/change.hpp"
 
 namespace cudacheck {
 
 using places::PythonTarget;
-
-/// One change of the packages in an environment.
-struct PackageChange {
-    /// How to run a set-up script that imports the installed PyTorch.
-    struct Build {
-        std::vector<Variable> variables;
-        /// Goes before the command.
-        Words launcher;
-    };
-
-    /// For people: "PyTorch 2.11.0 (cu126)".
-    std::string title;
-    /// For folders and index names: "pytorch-cu126".
-    std::string label;
-    Words remove;
-    Words install;
-    /// Requirements on other packages, met from the default index.
-    Words bounds;
-    /// Empty for the default index.
-    std::string index;
-    bool index_is_partial = false;
-    /// Another release of it is installed.
-    bool replaces = false;
-    /// Those of these modules that import before the change must do so after it.
-    Words modules;
-    /// Holds what `wheel_requests` asked for, and stands in for every index. May be empty.
-    std::string folder;
-    std::optional<Build> build;
-    /// The framework that it installs, if it does.
-    std::optional<FrameworkChoice> framework;
-};
 
 /// Makes pip's or uv's actions for one environment. The user's own settings apply wherever no flag is given.
 class Packages {
@@ -48,7 +17,6 @@ public:
     /// Where something installed must go, all that is new is fetched first, and one step makes every change.
     Steps steps(const std::vector<PackageChange>& changes) const;
     std::vector<WheelRequest> wheel_requests(const PackageChange& change) const;
-    bool in_project() const { return uses_uv_ && found() != nullptr && !found()->uv_project.empty(); }
 
 private:
     using Changes = std::vector<PackageChange>;
@@ -59,7 +27,6 @@ private:
     bool replaces_any(const Changes& changes) const;
     /// What is known of the target, if it is the machine's own environment.
     const PythonEnvironment* found() const;
-    bool is_condas(const std::string& name) const;
 
     action::PythonPackages pip(Verb verb, const Words& requirements, const Words& options = {}) const;
     action::PythonPackages pip(Verb verb, const WheelRequest& request) const;
@@ -75,11 +42,9 @@ private:
     Actions remove_actions(const Words& names) const;
     Actions install_actions(const PackageChange& change) const;
     Actions build_actions(const PackageChange& change) const;
-    /// `uv run` and `uv sync` would take back anything that the project's own files do not say.
-    Actions project_actions(const PackageChange& change) const;
     Step change_step(const Changes& changes) const;
-    /// Only what was not there before can simply be taken away again.
-    Words added_by(const PackageChange& change) const;
+    /// Tells of removed packages that others require. May be empty.
+    std::string note_on_dependents(const Changes& changes) const;
 
     PythonTarget target_;
     bool uses_uv_;

@@ -77,12 +77,12 @@ Action store_login(const Login& login) {
 
 } // namespace
 
-Actions add_apt_component(const InstallSite& site) {
-    const std::string component = PackageManager::require(site).packaging().component;
-    if (component.empty()) {
+Actions add_apt_components(const Words& components) {
+    if (components.empty() || components.front().empty()) {
         return {};
     }
-    const std::string edit = fmt::format("/{0}/!{{/^(deb .*debian|Components:)/s/ main/ main {0}/}}", component);
+    const std::string edit = fmt::format(R"(/^(deb .*debian|Components:).* main/{{s/ ({})\b//g;s/ main/& {}/}})",
+                                         join(components, "|"), join(components, " "));
     Actions actions;
     for (const char* list : {"/etc/apt/sources.list", "/etc/apt/sources.list.d/debian.sources"}) {
         actions.push_back(Action(action::EditFile{list, edit}).as_root().unless({Skip::When::Missing, {list}, true}));
@@ -114,7 +114,7 @@ Steps apt_repository_steps(bool keeps_distribution_driver, const InstallSite& si
     if (const Login* login = mirror_login(site.options)) {
         step.actions.push_back(store_login(*login));
     }
-    append(step.actions, add_apt_component(site));
+    append(step.actions, add_apt_components({PackageManager::require(site).packaging().component}));
     if (keeps_distribution_driver) {
         step.actions.push_back(shield_distribution_driver());
         step.note = "The driver goes on coming from the distribution's own packages.";

@@ -45,7 +45,7 @@ Step register_step(const Version& cuda, const Download& deb, const std::optional
     append(step.actions,
            {manager.change({.verb = Verb::InstallFile, .packages = {package_name(deb)}, .file = deb.file}),
             trust_key(cuda, deb)});
-    append(step.actions, add_apt_component(site));
+    append(step.actions, add_apt_components({PackageManager::require(site).packaging().component}));
     step.actions.push_back(manager.refresh());
     return step;
 }

@@ -133,13 +133,13 @@ Steps repository_toolkit_steps(const Selection& selection, const InstallSite& si
     Steps steps;
     if ((selection.adds_toolkit() || !cudnn.empty()) && driver != DriverSource::NvidiaRepository) {
         const bool stays = driver != DriverSource::Runfile && site.machine.driver.origin == Origin::DistributionPackage;
-        steps = repository_steps(stays || driver == DriverSource::UbuntuArchive, site);
+        steps = repository_steps(
+            stays || driver == DriverSource::UbuntuArchive || driver == DriverSource::DebianArchive, site);
     }
     append(steps, selected_compiler_steps(selection, site));
 
     const std::string folder = selection.adds_toolkit() ? usual_toolkit_folder(selection.toolkit->version) : "";
     if (selection.adds_toolkit()) {
-
         steps.push_back(toolkit_package_step(selection.toolkit->version, false, site));
     }
     append(steps, cudnn.empty() ? system_cudnn_steps(selection, folder, site)

@@ -16,8 +16,8 @@ Steps repository_steps(bool keeps_distribution_driver, const InstallSite& site);
 
 /// dnf's option for the distribution's repository that NVIDIA's packages depend on. May be empty.
 std::string extra_repository_option(const InstallSite& site);
-/// Turns on the apt component that NVIDIA's packages depend on, if there is one.
-Actions add_apt_component(const InstallSite& site);
+/// Turns on these components in Debian's own sources. An empty name stands for none.
+Actions add_apt_components(const Words& components);
 
 /// Where packages and runfiles put a toolkit: "/usr/local/cuda-12.6".
 std::string usual_toolkit_folder(const Version& cuda);

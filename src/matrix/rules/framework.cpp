@@ -28,8 +28,13 @@ const FrameworkBuild* table_build(const InstalledFramework& installed, const Sys
 }
 
 const FrameworkBuild* table_build(const FrameworkChoice& choice, const System& system, const Tables& tables) {
-    return framework_table(tables, choice.framework)
-        .find(choice.version, choice.build, family_of(system), arch_of(system));
+    const FrameworkTable& table = framework_table(tables, choice.framework);
+    if (choice.from_conda) {
+        return find_first(table.conda_builds, [&](const FrameworkBuild& build) {
+            return build.is_for(system) && build.version == choice.version && build.build == choice.build;
+        });
+    }
+    return table.find(choice.version, choice.build, family_of(system), arch_of(system));
 }
 
 BuildTraits traits_of(const FrameworkBuild& build) {

@@ -123,6 +123,19 @@ std::vector<std::string> cudnn_packages(const System& system, const Version& cud
                   {{"cudnn", cudnn.str()}, {"cuda", std::to_string(cuda_major)}});
 }
 
+std::vector<int> distribution_branches(const System& system, const Tables& tables) {
+    const SystemRelease* release = tables.get<SystemTable>().find(system);
+    if (release == nullptr || !system.owns_modules() || system.immutable) {
+        return {};
+    }
+    return release->non_free_driver ? std::vector{*release->non_free_driver} : release->driver_branches;
+}
+
+DriverSource distribution_source(const System& system, const Tables& tables) {
+    const SystemRelease* release = tables.get<SystemTable>().find(system);
+    return release != nullptr && release->non_free_driver ? DriverSource::DebianArchive : DriverSource::UbuntuArchive;
+}
+
 System system_in(const Image& image, CpuArch arch) {
     return {.family = OsFamily::Linux,
             .id = "ubuntu",

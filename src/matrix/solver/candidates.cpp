@@ -37,11 +37,40 @@ FrameworkBuild row_of(const InstalledFramework& installed, const Problem& proble
     return row;
 }
 
+/// Which builds an environment takes.
+enum class Source { Wheels, CondaFirst, Conda };
+
+Source source_of(const Framework& framework, const Problem& problem) {
+    const Machine& machine = problem.machine;
+    const Request& request = problem.request;
+    // What extends PyTorch is compiled against its wheels.
+    const bool needs_wheels =
+        request.method == Method::Docker ||
+        any_of(request.needs.frameworks, [](const auto& spec) { return spec.framework.extends_pytorch(); });
+    if (needs_wheels || framework_table(problem.tables, framework).conda_builds.empty()) {
+        return Source::Wheels;
+    }
+    const InstalledFramework* installed = machine.find(framework);
+    const Package* package = installed != nullptr ? machine.package(installed->distribution) : nullptr;
+    const bool is_condas = package != nullptr && package->installer == PythonManager::Conda;
+    if (request.installer) {
+        return request.installer == PythonManager::Conda && (installed == nullptr || is_condas) ? Source::Conda
+                                                                                                : Source::Wheels;
+    }
+    if (machine.python.is_present() && machine.python->manager == PythonManager::Pixi) {
+        return installed == nullptr || is_condas ? Source::Conda : Source::Wheels;
+    }
+    // The builds of PyTorch's own channel, "py3.11_cpu_0", have ended, and its makers point to the wheels.
+    const bool has_prefix = machine.python.is_present() && !machine.python->prefix.empty();
+    return is_condas && has_prefix && !package->build.starts_with("py") ? Source::CondaFirst : Source::Wheels;
+}
+
 } // namespace
 
 std::string Candidate::name() const {
     const bool plain = build->build.empty() || build->libraries == FrameworkBuild::Libraries::Pytorch;
     const std::string variant = plain                           ? ""
+                                : build->from_conda             ? " (conda-forge's " + build->build + ")"
                                 : build->framework.is_pytorch() ? "+" + build->build
                                                                 : " (" + build->build + ")";
     return build->framework.title() + " " + build->version.str() + variant;
@@ -91,8 +120,9 @@ Domain builds_for(const FrameworkSpec& spec, const Problem& problem) {
     const System& system = problem.machine.system;
     const InstalledFramework* installed = problem.machine.find(spec.framework);
     const bool keep_release = !problem.request.upgrade && installed != nullptr && installed->version;
+    const Source source = source_of(spec.framework, problem);
 
-    using Rank = std::tuple<bool, bool, bool, Version, bool, bool, bool, bool, int, bool>;
+    using Rank = std::tuple<bool, bool, bool, bool, Version, bool, bool, bool, bool, int, bool>;
     std::vector<std::pair<Rank, Candidate>> ranked;
     const auto add = [&](const Candidate& candidate) {
         const bool same_release = keep_release && installed->version->starts_with(candidate->version);
@@ -103,14 +133,19 @@ Domain builds_for(const FrameworkSpec& spec, const Problem& problem) {
         const bool safe_guess = !problem.reach.cuda && candidate->is_default;
         // The newest CUDA that the driver runs natively, else the oldest that it runs at all.
         const int cuda = (candidate->cuda.major() * 100) + candidate->cuda.minor();
-        ranked.emplace_back(Rank{as_asked, same_release, !candidate->on_request, candidate->version,
-                                 candidate.installed, candidate->code.has_value(), safe_guess, native,
-                                 native ? cuda : -cuda, candidate->libraries != FrameworkBuild::Libraries::System},
+        ranked.emplace_back(Rank{as_asked, candidate->from_conda || (candidate.installed && source != Source::Wheels),
+                                 same_release, !candidate->on_request, candidate->version, candidate.installed,
+                                 candidate->code.has_value(), safe_guess, native, native ? cuda : -cuda,
+                                 candidate->libraries != FrameworkBuild::Libraries::System},
                             candidate);
     };
-    for (const FrameworkBuild& row : framework_table(problem.tables, spec.framework).builds) {
-        if (row.is_for(system) && spec.constraint.allows(row.version)) {
-            add(from_row(row));
+    const FrameworkTable& table = framework_table(problem.tables, spec.framework);
+    for (const auto* rows : {&table.builds, &table.conda_builds}) {
+        for (const FrameworkBuild& row : *rows) {
+            if (source != (row.from_conda ? Source::Wheels : Source::Conda) && row.is_for(system) &&
+                spec.constraint.allows(row.version)) {
+                add(from_row(row));
+            }
         }
     }
     const auto working = working_installation(spec.framework, problem);

@@ -1,5 +1,6 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/matrix/rules/availability.hpp"
+#include "cudacheck/matrix/rules/package_sources.hpp"
 #include "cudacheck/tables/drivers.hpp"
 #include "cudacheck/tables/gpus.hpp"
 #include "matrix/rules/driver_health.hpp"
@@ -169,6 +170,36 @@ std::vector<DriverOption> new_drivers(const Machine& machine, const Request& req
     return new_drivers_by(std::nullopt, machine, tables);
 }
 
+/// The newest of the distribution's own drivers that serves every GPU, for a machine that has none.
+std::optional<DriverOption> distribution_driver(const Machine& machine, const Tables& tables) {
+    const std::vector<int> numbers = distribution_branches(machine.system, tables);
+    const bool is_debians = distribution_source(machine.system, tables) == DriverSource::DebianArchive;
+    for (auto number = numbers.rbegin(); number != numbers.rend() && machine.driver.version.is_absent(); ++number) {
+        const DriverBranch* branch = tables.get<DriverTable>().branch_of(Version{*number});
+        if (branch == nullptr || branch_obstacle(*branch, std::nullopt, machine, tables) ||
+            (is_debians && excluded_by(ModuleFlavour::Proprietary, machine, tables) != nullptr)) {
+            continue;
+        }
+        DriverChoice choice = new_driver(*branch, "", machine, tables).choice;
+        choice.flavour = is_debians ? ModuleFlavour::Proprietary : choice.flavour;
+        choice.from_distribution = true;
+        return DriverOption{
+            choice, fmt::format("Driver R{} is the distribution's own, and is updated with the system.", *number)};
+    }
+    return std::nullopt;
+}
+
+/// A fix adds no repository where Debian's own driver runs all that is installed.
+bool suits_a_fix(const DriverOption& option, const Machine& machine, const Tables& tables) {
+    const DriverReach reach = driver_reach(*option.choice.version, false, tables);
+    const auto runs = [&](const std::optional<Version>& cuda) {
+        return !cuda || (reach.cuda && cuda->major() <= reach.cuda->major());
+    };
+    return distribution_source(machine.system, tables) == DriverSource::DebianArchive &&
+           all_of(machine.frameworks, [&](const InstalledFramework& one) { return runs(one.cuda); }) &&
+           all_of(machine.toolkits, [&](const Toolkit& one) { return runs(one.version); });
+}
+
 DriverOption kept_driver(const Machine& machine, const Tables& tables) {
     const DriverChoice choice{.version = machine.driver.version.value(), .repairs = driver_repairs(machine, tables)};
     const DriverReach reach = driver_reach(machine, tables);
@@ -225,6 +256,15 @@ std::vector<DriverOption> driver_options(const Machine& machine, const Request& 
         return {kept_driver(machine, tables)};
     }
 
+    const std::optional<DriverOption> own = distribution_driver(machine, tables);
+    if (own && (request.distribution_driver ||
+                (request.is_fix && request.driver_only && suits_a_fix(*own, machine, tables)))) {
+        return {*own};
+    }
+    if (request.distribution_driver && present.is_absent()) {
+        reasons.emplace_back("The distribution is not known to have a driver of its own that serves every GPU here.");
+        return {};
+    }
     std::vector<DriverOption> options = new_drivers(machine, request, tables);
     if (!keepable) {
         if (options.empty()) {
@@ -232,6 +272,10 @@ std::vector<DriverOption> driver_options(const Machine& machine, const Request& 
         }
         for (DriverOption& option : options) {
             option.reason.insert(0, obstacle ? why_not + " " : "");
+            if (own && machine.was_probed()) {
+                option.reason +=
+                    fmt::format(" --distribution-driver takes the distribution's own R{}.", own->choice.version->str());
+            }
         }
         return options;
     }

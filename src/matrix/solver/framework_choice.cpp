@@ -17,11 +17,16 @@ bool lacks_only_system_parts(const Candidate& pick, const Problem& problem) {
            });
 }
 
-/// torchvision always goes with PyTorch. Other companions are kept in step only where they are installed.
-std::vector<Dependency> packages_of(const FrameworkBuild& build, const Machine& machine) {
+/// Companions are kept in step where they are installed. torchvision also goes with a first PyTorch that a plan is
+/// asked for, and where it may be there unseen.
+std::vector<Dependency> packages_of(const FrameworkBuild& build, const Problem& problem) {
+    const Machine& machine = problem.machine;
+    const bool adds_torchvision = machine.find(build.framework) == nullptr
+                                      ? !problem.request.is_fix && !build.from_conda
+                                      : !machine.packages.complete;
     std::vector<Dependency> packages{build.package};
     for (const Dependency& companion : build.companions) {
-        if (companion.name == "torchvision" || machine.package(companion.name) != nullptr) {
+        if ((companion.name == "torchvision" && adds_torchvision) || machine.package(companion.name) != nullptr) {
             packages.push_back(companion);
         }
     }
@@ -29,6 +34,14 @@ std::vector<Dependency> packages_of(const FrameworkBuild& build, const Machine& 
         package.local = build.is_default ? "" : package.local;
     }
     return packages;
+}
+
+/// A project that got another build from an index of its own would get that again.
+bool needs_own_index(const Candidate& pick, const Machine& machine) {
+    const ProjectRequirement* listed =
+        machine.manifest() != nullptr ? machine.manifest()->find(pick->package.name) : nullptr;
+    const InstalledFramework* installed = machine.find(pick->framework);
+    return listed != nullptr && (listed->has_source || (installed != nullptr && installed->lacks_cuda()));
 }
 
 bool is_in_the_way(const Package& present, const FrameworkChoice& choice, const Candidate& pick,
@@ -44,7 +57,9 @@ bool is_in_the_way(const Package& present, const FrameworkChoice& choice, const 
             // Its companions are PyTorch's, and go or stay with that build.
             return false;
         }
-        return wanted->constraint.allows(present.version) && !(is_main && same_build && !wanted->extras.empty());
+        // pip cannot replace what conda installed.
+        return present.installer == PythonManager::Conda ||
+               (wanted->constraint.allows(present.version) && !(is_main && same_build && !wanted->extras.empty()));
     }
     if (pick->framework.is_provided_by(present.name)) {
         return true;
@@ -79,14 +94,16 @@ std::vector<Dependency> bounds_of(const Candidate& pick, const std::vector<Candi
         bounds.push_back({.name = "numpy", .constraint = pick->numpy});
     }
     if (pick->libraries != Libraries::Bundled || pick->cudnn_accepted.empty() || traits_of(*pick.build).cudnn ||
-        find_pytorch(picks) != nullptr) {
+        (find_pytorch(picks) != nullptr && !pick->from_conda)) {
         return bounds;
     }
     const auto newest = newest_cudnn(pick->cudnn_accepted, pick->cuda, problem);
     Problem for_any_gpu = problem;
     for_any_gpu.gpus.clear();
     if (newest && newest != newest_cudnn(pick->cudnn_accepted, pick->cuda, for_any_gpu)) {
-        bounds.push_back({.name = cudnn_wheel_name(pick->cuda), .constraint = Constraint::exactly(*newest)});
+        bounds.push_back(pick->from_conda
+                             ? Dependency{"cudnn", {Operator::Below, {newest->major(), newest->minor() + 1}}}
+                             : Dependency{cudnn_wheel_name(pick->cuda), Constraint::exactly(*newest)});
     }
     return bounds;
 }
@@ -102,12 +119,13 @@ FrameworkChoice choice_for(const Candidate& pick, const std::vector<Candidate>& 
     if (choice.installed) {
         return choice;
     }
-    choice.packages = packages_of(*pick.build, problem.machine);
-    choice.index = pick->is_default ? "" : pick->index;
+    choice.packages = packages_of(*pick.build, problem);
+    choice.from_conda = pick->from_conda;
+    choice.index = pick->is_default && !needs_own_index(pick, problem.machine) ? "" : pick->index;
     choice.index_is_partial = !choice.index.empty() && pick->index_is_partial;
     choice.bounds = bounds_of(pick, picks, problem);
     for (const Package& present : problem.machine.packages) {
-        if (is_in_the_way(present, choice, pick, problem)) {
+        if (!choice.from_conda && is_in_the_way(present, choice, pick, problem)) {
             add_once(choice.remove, present.name);
         }
     }

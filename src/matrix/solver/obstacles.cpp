@@ -10,16 +10,6 @@ namespace {
 
 using Libraries = FrameworkBuild::Libraries;
 
-/// Whether any version meets the constraint. If one does, so does one at or next to a bound.
-bool satisfiable(const Constraint& constraint) {
-    return constraint.allows({0}) || any_of(constraint.clauses(), [&](const Constraint::Clause& clause) {
-               const Version& bound = clause.version;
-               return constraint.allows(bound) ||
-                      constraint.allows({bound.major(), bound.minor(), bound.patch() + 1}) ||
-                      constraint.allows({bound.major(), bound.minor() + 1}) || constraint.allows({bound.major() + 1});
-           });
-}
-
 Obstacle cuda_request_obstacle(const Candidate& candidate, const Problem& problem) {
     const Version& cuda = candidate->cuda;
     if (problem.request.cuda.empty() || !candidate.cuda() || candidate->libraries == Libraries::Pytorch ||
@@ -88,6 +78,26 @@ Obstacle pin_obstacle(const FrameworkBuild& build, const Problem& problem) {
                                  fmt::format("is ruled out by the installed {} {}, which requires {}", package.name,
                                              package.version.str(), pin.str())};
             }
+        }
+    }
+    return std::nullopt;
+}
+
+/// A project holds its environment to what its own file says.
+Obstacle project_obstacle(const FrameworkBuild& build, const Problem& problem) {
+    const Manifest* manifest = problem.machine.manifest();
+    const PythonManager tool = manifest != nullptr ? problem.machine.python->manager : PythonManager::Pip;
+    if (manifest == nullptr || problem.request.installer.value_or(tool) != tool) {
+        return std::nullopt;
+    }
+    std::vector<Dependency> packages{build.package};
+    packages.front().local = build.is_default ? "" : build.package.local;
+    append(packages, build.from_conda ? std::vector<Dependency>() : build.companions);
+    for (const Dependency& package : packages) {
+        if (const ProjectRequirement* pin = manifest->obstacle_to(package)) {
+            return Rejection{Rejection::Kind::Pin,
+                             fmt::format("is ruled out by line {} of {}, which asks for {}", pin->line, manifest->path,
+                                         pin->is_cpu_only ? "the CPU build" : pin->dependency.str())};
         }
     }
     return std::nullopt;
@@ -181,6 +191,7 @@ Obstacle obstacle_of(const Candidate& candidate, const Problem& problem) {
     }
     Obstacle environment = platform_obstacle(build, problem.machine);
     environment = environment ? environment : pin_obstacle(build, problem);
+    environment = environment ? environment : project_obstacle(build, problem);
     if (environment && driver) {
         return Rejection{environment->kind, environment->text + ", and " + driver->text, true};
     }
@@ -191,7 +202,7 @@ Obstacle clash_between(const Candidate& first, const Candidate& second) {
     if (first.installed && second.installed) {
         return std::nullopt;
     }
-    if (!satisfiable(first->numpy.with(second->numpy))) {
+    if (!first->numpy.with(second->numpy).is_satisfiable()) {
         return Rejection{Rejection::Kind::Clash, fmt::format("needs numpy{}, and {} needs numpy{}", first->numpy.str(),
                                                              second.name(), second->numpy.str())};
     }
@@ -213,7 +224,7 @@ Obstacle clash_between(const Candidate& first, const Candidate& second) {
                          fmt::format("uses CUDA {}, which cannot share an environment with the CUDA {} of {}",
                                      first->cuda.major(), second->cuda.major(), second.name())};
     }
-    if (!satisfiable(first->cudnn_accepted.with(second->cudnn_accepted))) {
+    if (!first->cudnn_accepted.with(second->cudnn_accepted).is_satisfiable()) {
         return Rejection{Rejection::Kind::Clash,
                          fmt::format("needs cuDNN {}, and {} needs cuDNN {}", in_words(first->cudnn_accepted),
                                      second.name(), in_words(second->cudnn_accepted))};

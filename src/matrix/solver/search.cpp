@@ -242,9 +242,15 @@ Solution solution_of(const Search& search, const Picks& bystanders, const Proble
     merge_companions(solution.selection->frameworks);
     append(solution.reasons, search.parts.reasons);
     const bool installs = any_of(picks, [](const Candidate& pick) { return !pick.installed; });
+    const bool has_wheels = any_of(picks, [](const Candidate& pick) { return !pick.installed && !pick->from_conda; });
     if (installs && !search.parts.toolkit) {
-        solution.reasons.emplace_back(
-            "No system toolkit or cuDNN is needed: the wheels bring their own CUDA libraries.");
+        solution.reasons.emplace_back("No system toolkit or cuDNN is needed: the " +
+                                      std::string(has_wheels ? "wheels" : "packages") +
+                                      " bring their own CUDA libraries.");
+    }
+    if (has_wheels && problem.request.installer == PythonManager::Conda) {
+        solution.reasons.emplace_back("Where the tables know no build of conda-forge's that serves, pip installs the "
+                                      "wheel into the conda environment.");
     }
     return solution;
 }

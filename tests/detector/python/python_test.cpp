@@ -118,7 +118,7 @@ TEST_F(Python, AUvProjectsEnvironmentIsFoundFromBelowIt) {
     host.unset("VIRTUAL_ENV");
     host.file("/app/uv.lock");
     host.id.working_folder = "/app/src";
-    EXPECT_EQ(seen().python->uv_project, "/app");
+    EXPECT_EQ(seen().python->project, "/app");
     EXPECT_EQ(seen().python->manager, PythonManager::Uv);
 }
 

@@ -75,17 +75,15 @@ TEST_F(Replacing, AToolkitInTheWayIsMovedAfterTheDownloadOrLeftAlone) {
     EXPECT_FALSE(removes_any(steps()));
 }
 
-TEST_F(Replacing, APackageThatWasThereIsNotRemovedByUndo) {
+TEST_F(Replacing, AnRpmThatWasThereIsNotRemovedByUndo) {
+    on("rocky9");
     wants_toolkit("12.6.3");
-    const Step keyring = step_with("dpkg -i cuda-keyring");
-    selection.method = Method::Docker;
-    selection.driver.version = v("580.95.05");
-    for (const Step& step : {keyring, step_with("install -y nvidia-container-toolkit")}) {
-        home.file("packages", "rc \n");
-        EXPECT_FALSE(home.sh(scripted(step).was_there).succeeded()) << step.title;
-        home.file("packages", "ii \n");
-        EXPECT_TRUE(home.sh(scripted(step).was_there).succeeded()) << step.title;
-    }
+    selection.method = Method::Dnf;
+    const shell::Lines test = scripted(step_with("cuda-toolkit-12-6")).was_there;
+    home.script("bin/rpm", ":");
+    EXPECT_FALSE(home.sh(test).succeeded());
+    home.script("bin/rpm", "echo $2-12.6.3-1.x86_64");
+    EXPECT_TRUE(home.sh(test).succeeded());
 }
 
 TEST_F(Replacing, DockersRestartNeedsItsOwnConsentAndADockerfileIsKept) {

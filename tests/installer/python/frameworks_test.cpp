@@ -103,8 +103,15 @@ TEST_F(PythonSteps, UvNeedsNoPipAndAProjectRecordsItsIndex) {
     selection.installer = PythonManager::Uv;
     EXPECT_THAT(commands(),
                 AllOf(HasSubstr("uv pip install --python /app/env/bin/python torch"), Not(HasSubstr("ensurepip"))));
-    machine.python->uv_project = "/app";
-    EXPECT_THAT(commands(), HasSubstr("uv add --project /app torch==2.11.0 --index pytorch-cu126=https://"));
+    machine.python->manager = PythonManager::Uv;
+    machine.python->project = "/app";
+    machine.python->manifest = Manifest{"/app/pyproject.toml"};
+    EXPECT_THAT(
+        commands(),
+        HasSubstr("uv add --project /app 'torch>=2.11.0' --frozen --default-index= --index pytorch-cu126=https://"));
+    EXPECT_THAT(
+        commands(),
+        HasSubstr("UV_PROJECT_ENVIRONMENT=/app/env uv sync --project /app --inexact --upgrade-package torch==2.11.0"));
     EXPECT_THAT(commands(), HasSubstr("'explicit = true' >> /app/pyproject.toml"));
     EXPECT_THAT(scripted(steps().at(0)).edits, ElementsAre("/app/pyproject.toml", "/app/uv.lock"));
 }

@@ -7,6 +7,8 @@
 
 namespace cudacheck {
 
+/// It is being loaded or unloaded.
+bool is_in_transit(const Host& host, const std::string& module);
 /// One that is still starting, or is being removed, is not loaded.
 Fact<bool> is_module_loaded(const Host& host, const std::string& module);
 /// The same for the driver's main module, which also shows itself under /proc.

@@ -28,7 +28,12 @@ System system_in(const Image& image, CpuArch arch);
 /// Whether the image holds this cuDNN, or its repository does.
 bool image_gets_cudnn(const Image& image, CpuArch arch, const Version& cudnn, const Tables& tables);
 
-enum class DriverSource { NvidiaRepository, UbuntuArchive, Runfile, ByHand };
+enum class DriverSource { NvidiaRepository, UbuntuArchive, DebianArchive, Runfile, ByHand };
+
+/// The driver branches that the distribution's own packages are known to have, oldest first.
+std::vector<int> distribution_branches(const System& system, const Tables& tables);
+/// Where those come from.
+DriverSource distribution_source(const System& system, const Tables& tables);
 
 /// Where a new driver comes from: the source of the installed one if there is one. Empty when that source is not
 /// known to have it. Only the runfile method may replace one source by another.

@@ -23,12 +23,15 @@ const ModuleFile* module_for_newer_kernel(const Machine& machine) {
     });
 }
 
+/// A distribution's prebuilt modules are signed with a key that its kernel knows.
+bool was_built_here(const Machine& machine, const ModuleFile& file) {
+    return file.version || contains(file.path, "/dkms/") || machine.driver.runfile_installed;
+}
+
 std::optional<Finding> secure_boot_refusal(const Machine& machine) {
     const Kernel& kernel = machine.kernel;
     const ModuleFile* file = machine.kernel_module();
-    // A distribution's prebuilt modules are signed with a key that its kernel knows.
-    const bool built_here =
-        file != nullptr && (file->version || contains(file->path, "/dkms/") || machine.driver.runfile_installed);
+    const bool built_here = file != nullptr && was_built_here(machine, *file);
     const bool untrusted = kernel.signing_key_enrolled.is(false) || kernel.signing_key_enrolled.is_absent();
     const KernelMessage* message = kernel_message(machine, KernelMessage::Kind::KeyRejected);
     Finding finding = driver_error(SecureBootBlocksDriver, "Secure Boot keeps the driver's module from loading", {},
@@ -42,6 +45,78 @@ std::optional<Finding> secure_boot_refusal(const Machine& machine) {
         finding.evidence.push_back(log_evidence(message->line));
     }
     return finding.evidence.empty() ? std::nullopt : std::optional(finding);
+}
+
+/// A kernel can refuse unsigned modules without Secure Boot, and then no key can be enrolled.
+std::optional<Finding> signature_refusal(const Machine& machine) {
+    const Kernel& kernel = machine.kernel;
+    const KernelMessage* message = kernel_message(machine, KernelMessage::Kind::KeyRejected);
+    const ModuleFile* file = machine.kernel_module();
+    if (!kernel.secure_boot.is(false) || !kernel.enforces_signatures.is(true) || file == nullptr ||
+        (message == nullptr && !was_built_here(machine, *file))) {
+        return std::nullopt;
+    }
+    Finding finding = driver_error(
+        SecureBootBlocksDriver, "the kernel loads only signed modules, and does not trust the driver's",
+        {fmt::format("Secure Boot is off, but the kernel enforces signatures, and {} was built here.", file->path)},
+        {remedy::Advice{
+            "If this machine's rules allow it, take module.sig_enforce=1 off the kernel's command line in the "
+            "boot loader's settings and restart. Otherwise use modules that the distribution has signed"}});
+    if (message != nullptr) {
+        finding.evidence.push_back(log_evidence(message->line));
+    }
+    return finding;
+}
+
+Finding build_failed(const Machine& machine, const FailedBuild& build) {
+    Finding finding = driver_error(DkmsBuildFailed,
+                                   fmt::format("{} does not compile for kernel {}", driver_name(machine), build.kernel),
+                                   {fmt::format("{} says: {}", build.log, build.line)}, {});
+    if (!build.missing_compiler.empty()) {
+        finding.evidence.push_back(
+            fmt::format("The kernel's modules are built with {}, which is not installed.", build.missing_compiler));
+        finding.remedies = {RepairDriver{DriverRepair::BuildModules}};
+        return finding;
+    }
+    finding.evidence.emplace_back("Building it again would fail in the same way.");
+    const auto& files = machine.kernel.modules.items;
+    const auto newest = std::max_element(files.begin(), files.end(), [](const ModuleFile& a, const ModuleFile& b) {
+        return kernel_order(a.kernel) < kernel_order(b.kernel);
+    });
+    if (newest != files.end()) {
+        finding.remedies = {remedy::Advice{
+            fmt::format("Restart, and choose kernel {}, which has the module, under the boot menu's advanced options",
+                        newest->kernel)}};
+    }
+    finding.remedies.emplace_back(remedy::Advice{fmt::format(
+        "To use kernel {}, get a driver that builds for it: {}", build.kernel,
+        machine.driver.origin == Origin::Runfile
+            ? "a newer runfile, which `cudacheck plan --upgrade-driver` picks"
+            : "update the system's packages, and if that brings none, see `cudacheck plan --upgrade-driver`")});
+    return finding;
+}
+
+Finding packages_unfinished(const Machine& machine) {
+    constexpr std::size_t most_named = 3;
+    std::vector<std::string> names = machine.system.unfinished_packages;
+    std::stable_partition(names.begin(), names.end(),
+                          [&](const std::string& name) { return has(machine.driver.packages, name); });
+    if (const std::size_t count = names.size(); count > most_named) {
+        names.resize(most_named);
+        names.push_back(fmt::format("{} more", count - most_named));
+    }
+    return driver_error(
+        SystemPackageConflict, "dpkg stopped half way through an install",
+        {fmt::format("It has not finished setting up {}, and apt does nothing until it has.", join_prose(names))},
+        {RepairDriver{DriverRepair::FinishPackages}});
+}
+
+Finding card_refused(const KernelMessage& message) {
+    return gpu_error(GpuFault, "the driver's module refuses the GPU",
+                     {log_evidence(message.line), "Loading it again would fail in the same way."},
+                     {remedy::Advice{"The card did not get an interrupt or address range of its own. In the firmware's "
+                                     "settings turn on Above 4G Decoding, or start the kernel with pci=realloc. In a "
+                                     "virtual machine, check how the card is passed through"}});
 }
 
 Finding headers_missing(const Machine& machine) {
@@ -59,6 +134,16 @@ Finding restart_needed(const std::string& why) {
 /// The specific finding for why the module is not loaded, if there is one.
 std::optional<Finding> obstacle(const Machine& machine) {
     const Kernel& kernel = machine.kernel;
+    // A failed build leaves the driver's packages unfinished too.
+    if (machine.lacks_kernel_module() && kernel.failed_build && kernel.failed_build->kernel == machine.system.kernel) {
+        return build_failed(machine, *kernel.failed_build);
+    }
+    if (!machine.system.unfinished_packages.empty() &&
+        (machine.lacks_kernel_module() || any_of(machine.driver.packages, [&](const auto& name) {
+             return has(machine.system.unfinished_packages, name);
+         }))) {
+        return packages_unfinished(machine);
+    }
     if (machine.lacks_kernel_module()) {
         if (const ModuleFile* newer = module_for_newer_kernel(machine)) {
             return restart_needed(fmt::format("Its module is built for the newer kernel {}, and {} is running.",
@@ -73,6 +158,14 @@ std::optional<Finding> obstacle(const Machine& machine) {
     }
     if (auto refusal = secure_boot_refusal(machine)) {
         return refusal;
+    }
+    if (auto refusal = signature_refusal(machine)) {
+        return refusal;
+    }
+    // nouveau, holding the card, makes the module refuse it too.
+    if (const KernelMessage* message = kernel_message(machine, KernelMessage::Kind::CardRefused);
+        message != nullptr && !kernel.nouveau_active.is(true)) {
+        return card_refused(*message);
     }
     if (kernel.reboot_pending.is(true) && !kernel.block.is_present()) {
         return restart_needed("The kernel's modules were changed after the machine started.");
@@ -99,6 +192,12 @@ void explain_not_loaded(const Machine& machine, Finding& finding) {
         finding.remedies = {remedy::Advice{
             machine.system.container ? "Run `cudacheck doctor` on the host of this container"
                                      : "Restart the computer; if that does not help, install its NVIDIA driver again"}};
+    } else if (kernel.module_in_transit) {
+        finding.evidence.emplace_back("It is being loaded or unloaded right now, and another attempt would only wait.");
+        finding.remedies = {
+            remedy::Advice{"Wait a minute and check again. If it stays like this, restart the machine"}};
+        finding.severity = Severity::Warning;
+        finding.undecided = true;
     } else if (machine.lacks_kernel_module()) {
         std::vector<std::string> kernels;
         for (const ModuleFile& file : kernel.modules) {
@@ -117,6 +216,10 @@ void explain_not_loaded(const Machine& machine, Finding& finding) {
             finding.evidence.emplace_back(
                 "Secure Boot is on: if loading it ends in \"Key was rejected\", that is the cause.");
         }
+        if (machine.source == Machine::Source::Live && !kernel.xids.complete) {
+            finding.evidence.emplace_back(
+                "If it will not load, the kernel's log says why: `sudo cudacheck doctor` reads it.");
+        }
         finding.remedies = {RepairDriver{DriverRepair::LoadModule}};
         if (may_load_on_first_use(machine)) {
             finding.evidence.emplace_back("The first CUDA program will try to load it, as is usual on a server; "
@@ -131,7 +234,7 @@ void check_module_down(const Machine& machine, Findings& findings) {
     const auto precedes = [](const Finding& other) {
         return other.severity == Severity::Error && other.id != DriverStubLoaded;
     };
-    if (!any_of(findings, precedes) && machine.system.owns_modules()) {
+    if (!any_of(findings, precedes) && machine.system.owns_modules() && !machine.kernel.module_in_transit) {
         if (const auto cause = obstacle(machine)) {
             findings.push_back(*cause);
         }

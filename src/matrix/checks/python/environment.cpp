@@ -51,8 +51,12 @@ void describe_fault(const PythonEnvironment& python, Finding& finding) {
 }
 
 remedy::Advice remake_advice(const PythonEnvironment& python) {
-    if (!python.uv_project.empty()) {
-        return {fmt::format("Run `uv sync --reinstall` in {}", python.uv_project)};
+    if (python.manifest) {
+        const char* commands = python.manager == PythonManager::Uv ? "`uv sync --reinstall`"
+                               : python.manager == PythonManager::Poetry
+                                   ? "`poetry env remove --all` and `poetry install`"
+                                   : "`pixi reinstall`";
+        return {fmt::format("Run {} in {}", commands, python.project)};
     }
     const bool is_conda = python.kind == PythonEnvironment::Kind::Conda;
     if (is_conda && python.fault->kind == PythonFault::Kind::InterpreterGone) {

@@ -169,11 +169,16 @@ Finding damaged_wheel(const Situation& situation, const Damage& damage) {
     for (const Package* sibling : damage.siblings) {
         const InstalledFramework* rival = sibling != &wheel ? user_of(situation, *sibling) : nullptr;
         if (rival != nullptr && rival != damage.user) {
-            finding.remedies = {
-                remedy::Advice{fmt::format("Give {0} and {1} an environment each, or choose builds for one CUDA: "
-                                           "`cudacheck plan --framework {2} --framework {3}`.",
-                                           damage.user->framework.title(), rival->framework.title(),
-                                           damage.user->framework.name(), rival->framework.name())}};
+            finding.severity = framework_severity(situation, *damage.user);
+            finding.evidence.push_back(
+                fmt::format("{} needs {}. To keep both builds, give each an environment of its own.", label(*rival),
+                            sibling->name));
+            remedy::Replan both = replan_framework(situation, damage.user->framework);
+            if (both.request.needs.find(rival->framework) == nullptr) {
+                append(both.request.needs.frameworks,
+                       replan_framework(situation, rival->framework).request.needs.frameworks);
+            }
+            finding.remedies = {both};
         }
     }
     return finding;

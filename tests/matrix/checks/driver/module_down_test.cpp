@@ -36,7 +36,9 @@ TEST_F(ModuleDown, IsReportedWithoutStartingTheDriver) {
 TEST_F(ModuleDown, IncludesOneThatIsStillTryingToLoad) {
     unload();
     host.file("/sys/module/nvidia/initstate", "coming\n");
-    EXPECT_THAT(verdicts(), ElementsAre("error driver-not-loaded"));
+    EXPECT_THAT(verdicts(), ElementsAre("warning driver-not-loaded"));
+    EXPECT_EQ(status_of(findings), Status::Undecided);
+    EXPECT_THAT(fix(), ::testing::Not(::testing::HasSubstr("modprobe")));
     EXPECT_THAT(starts(), IsEmpty());
 }
 

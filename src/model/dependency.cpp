@@ -1,4 +1,4 @@
-#include "cudacheck/model/python.hpp"
+#include "cudacheck/model/dependency.hpp"
 
 #include <algorithm>
 
