@@ -46,6 +46,11 @@ else()
     add_test(NAME RealTools.${class} COMMAND python3 -B -m unittest test_${class}
       WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/real_tools")
     set_tests_properties(RealTools.${class} PROPERTIES
-      ENVIRONMENT "CUDACHECK=$<TARGET_FILE:cudacheck>" TIMEOUT 1800 COST 100)
+      ENVIRONMENT "CUDACHECK=$<TARGET_FILE:cudacheck>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/lab" TIMEOUT 1800 COST 100)
+  endforeach()
+  # The lab's scenarios that need no network.
+  foreach(group pip uv variables interruptions)
+    add_test(NAME Lab.${group} COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/lab/run.py" $<TARGET_FILE:cudacheck> ${group})
+    set_tests_properties(Lab.${group} PROPERTIES TIMEOUT 1800 COST 100)
   endforeach()
 endif()

@@ -7,7 +7,7 @@ import platform
 import tarfile
 import unittest
 
-from lab import PROGRAM, Lab
+from user_home import PROGRAM, UserHome
 
 NVCC = "#!/bin/sh\necho 'release 12.6, V12.6.85'\n"
 
@@ -23,7 +23,7 @@ def archive(files):
 
 
 @unittest.skipUnless(platform.machine() == "x86_64", "the stand-in tables are for x86_64")
-class Archives(Lab):
+class Archives(UserHome):
     def setUp(self):
         super().setUp()
         self.prefix = self.home / "cuda"
@@ -118,7 +118,7 @@ class Archives(Lab):
         self.expect(1, "grep", "-rl", "hunter2", ".")
 
 
-class Output(Lab):
+class Output(UserHome):
     def setUp(self):
         super().setUp()
         self.expect(0, PROGRAM, "snapshot", "-o", "nodes.json")

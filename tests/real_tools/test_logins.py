@@ -1,13 +1,13 @@
 """A login in an address reaches the server, and nothing that is shown or stored."""
 
-from lab import NEW, OLD, PROGRAM, Index, Lab, helper, old_cudnn, torch, wheel
+from user_home import NEW, OLD, PROGRAM, Index, UserHome, helper, old_cudnn, torch, wheel
 
 # The second is percent-encoded, as one with such characters must be.
 TORCH_LOGIN, INDEX_LOGIN = "builder:hunter2", "token:sesame%2F%40%231"
 SECRETS = "hunter2|sesame"
 
 
-class Logins(Lab):
+class Logins(UserHome):
     def setUp(self):
         super().setUp()
         self.index.logins = {"whl": TORCH_LOGIN, "simple": "token:sesame/@#1"}

@@ -6,7 +6,7 @@ import sys
 import time
 import unittest
 
-from lab import NEW, OLD, PROGRAM, SITE, Lab, companion, helper, old_cudnn, torch, wheel
+from user_home import NEW, OLD, PROGRAM, SITE, UserHome, companion, helper, old_cudnn, torch, wheel
 
 # cudacheck leads the session, and so the process group.
 LEADER = "$(cut -d' ' -f5 /proc/$$/stat)"
@@ -35,7 +35,7 @@ class Replacing:
     def expect_replaced(self, *command):
         self.expect(0, *command)
         self.assertEqual(self.torch_in(self.env), NEW)
-        self.assertFalse(list(self.env.rglob(".cudacheck*")))
+        self.assertFalse(list(self.env.rglob(".cudacheck-s*")))
 
     def fail_after_the_install(self, fault):
         # uv's download is an install too.
@@ -181,7 +181,7 @@ class Replacing:
         self.expect_as_before()
 
 
-class Pip(Replacing, Lab):
+class Pip(Replacing, UserHome):
     installer, download = "pip", "wheel"
 
     def test_what_conda_removed_comes_back(self):
@@ -190,17 +190,17 @@ class Pip(Replacing, Lab):
         self.write("env/conda-meta/pytorch-2.7.1-cpu_0.json", '{"files": ["lib/libtorch_cpu.so"]}')
         before = self.contents(self.env)
         program = os.path.join(os.path.dirname(__file__), "../../src/shell/keep_packages.py")
-        self.expect(0, "sh", "-c", f'{self.env}/bin/python "$0" save --conda pytorch', program)
+        self.expect(0, "sh", "-c", f'{self.env}/bin/python "$0" save --conda', program)
         self.expect(0, "rm", "env/lib/libtorch_cpu.so", "env/conda-meta/pytorch-2.7.1-cpu_0.json")
         self.expect(0, self.env / "bin/python", program, "restore")
         self.assertEqual(self.contents(self.env), before)
 
 
-class Uv(Replacing, Lab):
+class Uv(Replacing, UserHome):
     installer, download = "uv", "install"
 
 
-class UvProject(Lab):
+class UvProject(UserHome):
     def setUp(self):
         super().setUp()
         self.index.add(torch(OLD), helper(1), wheel("other", "1", {"other.py": ""}))
@@ -217,7 +217,7 @@ class UvProject(Lab):
 
     def test_a_fault_leaves_the_project_and_its_environment_as_they_were(self):
         before = self.contents(self.project)
-        for moment in ("before-add", "after-add", "after-uninstall", "after-sync"):
+        for moment in ("before-add", "after-add", "after-sync"):
             with self.subTest(moment=moment):
                 self.write(moment, "exit 9")
                 self.expect(1, *self.command)

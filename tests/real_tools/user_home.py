@@ -7,7 +7,6 @@ import functools
 import glob
 import hashlib
 import http.server
-import io
 import json
 import os
 import shutil
@@ -18,6 +17,8 @@ import threading
 import unittest
 import zipfile
 from pathlib import Path
+
+from wheel_file import wheel
 
 PROGRAM = os.environ["CUDACHECK"]
 SITE = f"lib/python{sys.version_info.major}.{sys.version_info.minor}/site-packages"
@@ -49,29 +50,6 @@ def shared_pip():
         pip.extractall(folder.name)
     Path(folder.name, "pip/__main__.py").write_text(PIP_MAIN)
     return folder
-
-
-def wheel(name, version, files, needs=()):
-    stem = f"{name.replace('-', '_')}-{version}"
-    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
-    # Python takes a file of the same size, written in the same second, for the one that it compiled before.
-    padding = "#" * (sum(version.encode()) % 251) + "\n"
-    contents = {
-        **{path: text + padding if path.endswith(".py") else text for path, text in files.items()},
-        f"{stem}.dist-info/METADATA": metadata + "".join(f"Requires-Dist: {need}\n" for need in needs),
-        f"{stem}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
-    }
-    record = f"{stem}.dist-info/RECORD"
-    rows = []
-    for path, text in contents.items():
-        digest = base64.urlsafe_b64encode(hashlib.sha256(text.encode()).digest()).rstrip(b"=").decode()
-        rows.append(f"{path},sha256={digest},{len(text)}\n")
-    contents[record] = "".join(rows) + f"{record},,\n"
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, text in contents.items():
-            archive.writestr(path, text)
-    return f"{stem}-py3-none-any.whl", buffer.getvalue()
 
 
 def torch(version, start="", needs=()):
@@ -139,7 +117,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
             self.wfile.write(body)
 
 
-class Lab(unittest.TestCase):
+class UserHome(unittest.TestCase):
     """A user of Ubuntu with no GPU, whose home is also the root of all that cudacheck sees."""
 
     def setUp(self):
