@@ -73,7 +73,7 @@ Subcommand fix_command() {
         python_option(),
         quick_option(),
         from,
-        {.name = "--strict", .help = "mend a warning even if that takes another driver, toolkit or cuDNN"},
+        {.name = "--strict", .help = "mend a warning even if that takes another driver, toolkit, compiler or cuDNN"},
         ignore_option(),
         {.name = "--dry-run", .help = "show the steps and change nothing"}};
     append(options, run_options());

@@ -25,9 +25,17 @@ void write_changes_for_this_shell(Page& page, const Steps& steps, const System& 
 }
 
 void write_dry_run(Page& page, const std::vector<FixAttempt>& attempts, const System& system) {
+    std::vector<std::optional<StepId>> shown;
     for (const FixAttempt& attempt : attempts) {
         page.end_line().put("Would mend: ", Colour::Green).wrap(attempt.summary, 2, Colour::Bold);
+        if (all_of(attempt.steps, [&](const shell::ScriptStep& step) { return has(shown, step.id); })) {
+            page.paragraph("The steps above do that too.", 2);
+            continue;
+        }
         write_numbered_steps(page, attempt.steps, 0, system);
+        for (const shell::ScriptStep& step : attempt.steps) {
+            shown.push_back(step.id);
+        }
     }
 }
 

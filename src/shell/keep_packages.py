@@ -305,7 +305,8 @@ class UndoStore:
                 remove_emptied_folders(file)
         for file, (name, new) in self.files.items():
             copy = os.path.join(self.path, name)
-            if name and os.path.lexists(copy) and (signature(file) == new or not is_conda_note(file)):
+            has_grown = is_conda_note(file) and os.path.basename(file) == "history" and signature(file) != new
+            if name and os.path.lexists(copy) and not has_grown:
                 os.makedirs(os.path.dirname(file), exist_ok=True)
                 if os.path.lexists(file):
                     os.remove(file)

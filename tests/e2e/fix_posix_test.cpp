@@ -2,6 +2,8 @@
 #include "cudacheck/core/lists.hpp"
 #include "support/pip_user.hpp"
 
+#include <filesystem>
+
 // How `fix` and `undo` behave around the steps. That the steps mend anything is for the lab to show.
 namespace cudacheck::testing {
 namespace {
@@ -45,6 +47,15 @@ TEST_F(Fix, KeepsTheReleaseAndAddsNothing) {
     EXPECT_THAT(agreeing(0), AllOf(HasSubstr("-m pip install torch==2.7.1"), Not(HasSubstr("torchvision"))));
     EXPECT_THAT(agreeing(0), HasSubstr("Nothing to mend"));
     EXPECT_EQ(user.read("notes"), "wheel;uninstall;install;");
+}
+
+TEST_F(Fix, TakesTheNearestReleaseThatHasCodeForTheGpu) {
+    user.file(torch_version, "__version__ = '2.5.1+cu124'\ncuda = '12.4'\n");
+    std::filesystem::remove_all(user.path("env/lib/python3.12/site-packages/torch-2.7.1+cpu.dist-info"));
+    user.file("env/lib/python3.12/site-packages/torch-2.5.1.dist-info/METADATA", "Name: torch\nVersion: 2.5.1\n");
+    user.variables["FAKE_GPU"] = "NVIDIA GeForce RTX 5090";
+    user.variables["FAKE_CAPABILITY"] = "120";
+    EXPECT_THAT(expect_call(0, {"fix", "--dry-run"}), HasSubstr("PyTorch 2.7.1 (cu128)"));
 }
 
 TEST_F(Fix, StopsWhenAFindingOutlivesItsFix) {

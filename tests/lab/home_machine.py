@@ -25,6 +25,11 @@ project() {
 toolkit() {
     mkdir -p "$1"/{bin,lib64}
     printf '#!/bin/sh\necho Cuda compilation tools, release %s, V%s.1\n' "$2" "$2" >"$1/bin/nvcc"; chmod +x "$1/bin/nvcc"
+    echo "{\"cuda\": {\"version\": \"$2.1\"}}" >"$1/version.json"
+}
+on_path() { lasting "export PATH=$1/bin:\$PATH"; }
+compiler() {
+    for name in gcc g++; do printf '#!/bin/sh\necho "gcc (GCC) %s"\n' "$1" >~/bin/"$name$2"; chmod +x ~/bin/"$name$2"; done
 }
 uses_gpu() { local name; for name; do python -c "import $name; $name.use_gpu()" || return; done; }
 lacks() { ! python -c "import $1" 2>/dev/null; }
@@ -49,7 +54,7 @@ class HomeMachine:
         self.home = self.folder / "home"
         self.index = index
         self.typed = []
-        self.hosts = "" if downloads else f"--torch-index {index.url}/whl"
+        self.hosts = f"--torch-index {index.url}/whl --mirror {index.url}/nvidia"
         self.make_system(program)
         self.variables = {
             "HOME": str(self.home),
@@ -95,8 +100,8 @@ class HomeMachine:
         (self.home / "bin/python3").symlink_to(os.path.realpath(sys.executable))
         for tool in filter(None, map(shutil.which, TOOLS)):
             (self.home / "bin" / os.path.basename(tool)).symlink_to(tool)
-        # Nothing here may reach this machine's own packages.
-        for name in ("sudo", "apt-get", "dpkg", "modprobe"):
+        # Nothing here may reach this machine's own packages, or NVIDIA's host.
+        for name in ("sudo", "apt-get", "dpkg", "modprobe", "wget", "curl"):
             (self.home / "bin" / name).symlink_to("/bin/false")
 
     def close(self):

@@ -33,8 +33,29 @@ REAL_PACKAGES = [
     Scenario(
         "uv: the real torch 2.5.1 on an RTX 5090",
         breaks="uv_venv; gpu 'NVIDIA GeForce RTX 5090' 120; uv -q pip install torch==2.5.1",
+        # The nearest release that has code for it is on PyTorch's own index.
+        flags="--framework 'pytorch>=2.11'",
         finding="framework-lacks-gpu-arch",
         mended="""python -c 'import torch; print(torch._C._cuda_getArchFlags())' | grep sm_120; uv -q pip check""",
+    ),
+    Scenario(
+        "uv: the real torch 2.5.1 without its cuDNN",
+        breaks="uv_venv; uv -q pip install torch==2.5.1; uv -q pip uninstall nvidia-cudnn-cu12",
+        finding="cudnn-missing",
+        mended=f"{IS_CUDA_BUILD}; uv -q pip check",
+    ),
+    Scenario(
+        "uv: the real torch 2.5.1 without its cuSPARSE",
+        breaks="uv_venv; uv -q pip install torch==2.5.1; uv -q pip uninstall nvidia-cusparse-cu12",
+        finding="cuda-library-missing",
+        mended=f"{IS_CUDA_BUILD}; uv -q pip check",
+    ),
+    Scenario(
+        "uv: the real torch 2.5.1 behind an older nvJitLink",
+        breaks="""uv_venv; uv -q pip install torch==2.5.1; uv -q pip install -t ~/old nvidia-nvjitlink-cu12==12.1.105
+                  lasting export LD_LIBRARY_PATH=~/old/nvidia/nvjitlink/lib""",
+        finding="cuda-library-shadowed",
+        mended=IS_CUDA_BUILD,
     ),
 ]
 

@@ -1,4 +1,4 @@
-"""Faults in a Python environment or a terminal, mended with real pip and uv from stand-in wheels."""
+"""Faults in a Python environment, mended with real pip and uv from stand-in wheels."""
 
 from scenario import Scenario
 
@@ -142,42 +142,5 @@ UV = [
         flags=ONNX,
         finding="framework-cpu-build",
         mended="uv -q run python -c 'import faster_whisper, onnxruntime; onnxruntime.use_gpu()'",
-    ),
-]
-
-GCC = """for name in gcc g++; do printf '#!/bin/sh\\necho "gcc (GCC) 13.2.0"\\n' >~/bin/$name; chmod +x ~/bin/$name; done"""
-VARIABLES = [
-    Scenario(
-        "a variable hides the GPU",
-        breaks="uv_venv; uv -q pip install torch==2.11.0; lasting export CUDA_VISIBLE_DEVICES=",
-        finding="gpu-hidden",
-        mended="uses_gpu torch",
-    ),
-    Scenario(
-        "a variable hides the GPU, and torch is a CPU build too",
-        breaks="uv_venv; uv -q pip install torch --default-index $INDEX/whl/cpu; lasting export CUDA_VISIBLE_DEVICES=",
-        finding="gpu-hidden",
-        mended="uses_gpu torch",
-    ),
-    Scenario(
-        "the toolkit is off PATH",
-        breaks=f"{GCC}; toolkit ~/cuda 13.0; lasting export CUDA_HOME=~/cuda",
-        flags="--toolkit",
-        finding="toolkit-not-on-path",
-        mended="nvcc --version",
-    ),
-    Scenario(
-        "CUDA_HOME names another toolkit than PATH",
-        breaks=f"{GCC}; toolkit ~/new 13.0; toolkit ~/old 12.6; lasting 'export CUDA_HOME=~/old PATH=~/new/bin:$PATH'",
-        flags="--toolkit",
-        finding="toolkit-conflict",
-        mended='test "$(nvcc)" = "$("$CUDA_HOME/bin/nvcc")"',
-    ),
-    Scenario(
-        "CUDA_HOME names a folder that is gone",
-        breaks=f"{GCC}; toolkit ~/cuda 13.0; lasting 'export CUDA_HOME=~/gone PATH=~/cuda/bin:$PATH'",
-        flags="--toolkit",
-        finding="path-entry-missing",
-        mended='test -d "${CUDA_HOME-/}"',
     ),
 ]

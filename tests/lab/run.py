@@ -13,6 +13,7 @@ import interruptions
 import manager_scenarios
 import python_scenarios
 import system_scenarios
+import variable_scenarios
 from home_machine import HomeMachine, make_pip_venv
 from interruptions import Interrupter
 from scenario import Failure, Runner
@@ -27,7 +28,7 @@ def both_ways(scenarios):
 GROUPS = {
     "pip": both_ways(python_scenarios.PIP),
     "uv": both_ways(python_scenarios.UV),
-    "variables": both_ways(python_scenarios.VARIABLES),
+    "variables": both_ways(variable_scenarios.VARIABLES),
     "interruptions": [(one, Interrupter.killed_at_each_command) for one in interruptions.SCENARIOS],
     "full-disk": [(one, Interrupter.with_the_disk_full) for one in interruptions.SCENARIOS],
     "managers": both_ways(manager_scenarios.POETRY + manager_scenarios.REAL_PACKAGES),

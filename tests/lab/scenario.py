@@ -1,5 +1,6 @@
 """A scenario, and the runner that proves its fix."""
 
+import itertools
 import json
 import re
 from dataclasses import dataclass
@@ -46,11 +47,11 @@ def printed_commands(text, finding):
     block = text[text.index(f"[{finding['id']}]: ") :].split("\n\n")[0]
     prose = flat(" ".join(f"{step['title']} {step.get('note') or ''}" for step in finding["fix"]))
     lines = [line[4:] for line in block[block.index("  Fix: ") :].splitlines() if line.startswith("    ")]
-    return [
-        line
-        for line in lines
-        if flat(line.rsplit(" (", 1)[0]) not in prose and not set(re.findall(r"[\w']+", line)) <= TAG_WORDS
-    ]
+
+    def is_prose(line):
+        return flat(line.rsplit(" (", 1)[0]) in prose or set(re.findall(r"[\w']+", line)) <= TAG_WORDS
+
+    return [line for above, line in itertools.pairwise(["", *lines]) if above.endswith("\\") or not is_prose(line)]
 
 
 class Runner:
@@ -62,6 +63,7 @@ class Runner:
     def __init__(self, machine, scenario):
         self.machine = machine
         self.scenario = scenario
+        self.warnings = (scenario.finding, "driver-not-loaded")
         ignored = [f"--ignore {name}" for name in machine.ignored if name != scenario.finding]
         self.flags = " ".join([scenario.flags, "--timeout 120", *ignored])
 
@@ -76,8 +78,8 @@ class Runner:
 
     def causes(self):
         _, report, text = self.report(f"doctor -v {self.flags}")
-        found = report["findings"]
-        return [one for one in found if one["severity"] != "note" and not (one.get("ignored") or one.get("caused_by"))], text
+        found = [one for one in report["findings"] if not (one.get("ignored") or one.get("caused_by"))]
+        return [one for one in found if one["severity"] == "error" or one["id"] in self.warnings], text
 
     def expect(self, script, what):
         status, output = self.machine.run(script)

@@ -22,7 +22,6 @@ SYSTEM = [
         breaks="at_start modprobe nvidia",
         finding="driver-missing",
         mended="is_loaded; test -z \"$(dpkg --audit)\"",
-        stays="Install the kernel's headers",
     ),
     Scenario(
         "a new kernel has no module",
@@ -36,7 +35,7 @@ SYSTEM = [
         breaks="sudo dpkg --purge linux-headers-amd64 linux-headers-$NEW; restart $NEW",
         finding="kernel-headers-missing",
         mended="is_loaded; dpkg -s linux-headers-amd64",
-        stays="Install the kernel's headers",
+        stays="Build the driver's modules",
     ),
     Scenario(
         "the module is built only for the kernel that starts next",
@@ -59,7 +58,7 @@ SYSTEM = [
         breaks="sudo dpkg --purge --force-depends gcc-12; ! sudo dkms autoinstall -k $NEW; restart $NEW",
         finding="dkms-build-failed",
         mended="is_loaded",
-        stays="Install gcc-12",
+        stays="Build the driver's modules",
     ),
     Scenario(
         "dpkg was killed while it built the module",
@@ -110,6 +109,22 @@ SYSTEM = [
         person=f"printf '%s\\n' {MOK_PASSWORD} {MOK_PASSWORD} | sudo mokutil --import /var/lib/dkms/mok.pub; restart",
         mended="is_loaded",
         stays="Load the kernel module",
+    ),
+    Scenario(
+        "the devices belong to a group that the user is not in",
+        breaks="sudo modprobe nvidia NVreg_DeviceFileGID=44 NVreg_DeviceFileMode=0660; sudo nvidia-modprobe -c 0 -u",
+        finding="device-permission-denied",
+        mended=": <>/dev/nvidiactl",
+        stays="video",
+    ),
+    Scenario(
+        "nvcc has no compiler",
+        breaks="""sudo modprobe nvidia; sudo dpkg --purge --force-depends build-essential g++ g++-12
+                  printf '#!/bin/sh\\necho Cuda compilation tools, release 12.2, V12.2.140\\n' >nvcc
+                  sudo install nvcc /usr/bin""",
+        flags="--toolkit",
+        finding="host-compiler-missing",
+        mended="echo 'int main() {}' | g++ -x c++ -",
     ),
     Scenario(
         "loading the module never ends",

@@ -11,9 +11,9 @@ namespace fix_choice {
 namespace {
 
 /// Nobody expects these of a fix for something that works.
-bool changes_driver_or_toolkit(const Steps& steps) {
+bool installs_system_software(const Steps& steps) {
     constexpr std::array kinds{StepKind::InstallDriver, StepKind::RemoveDriver, StepKind::InstallToolkit,
-                               StepKind::InstallCudnn};
+                               StepKind::InstallCudnn, StepKind::InstallCompiler};
     return any_of(steps, [&](const Step& step) { return has(kinds, step.id.kind); });
 }
 
@@ -24,7 +24,7 @@ bool is_wanted(const Finding& cause, const std::vector<Finding>& findings, const
         });
     }
     return cause.severity == Severity::Error ||
-           (cause.severity == Severity::Warning && (input.strict || !changes_driver_or_toolkit(cause.fix)));
+           (cause.severity == Severity::Warning && (input.strict || !installs_system_software(cause.fix)));
 }
 
 /// The same change, for this terminal alone.

@@ -70,9 +70,12 @@ Inventory<ModuleFile> read_module_files(const Host& host, const std::string& run
     return modules;
 }
 
-/// "gcc-12" in "/bin/sh: 1: gcc-12: not found" and "make[2]: gcc-12: No such file or directory".
+/// "gcc-12" in "/bin/sh: 1: gcc-12: not found" and "make[2]: gcc-12: No such file or directory", and in the warning
+/// with which NVIDIA's Makefile falls back on a `cc` that may be missing or too old for the kernel.
 std::string compiler_not_found(std::string_view line) {
-    if (!line.ends_with("not found") && !line.ends_with("No such file or directory")) {
+    if (const auto rest = after(line, "Unable to locate the compiler ")) {
+        line = before(*rest, " ");
+    } else if (!line.ends_with("not found") && !line.ends_with("No such file or directory")) {
         return {};
     }
     for (const std::string_view part : split(line, ':')) {
