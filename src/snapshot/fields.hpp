@@ -81,7 +81,7 @@ CUDACHECK_KEYS(PackageDamage, missing, cut_short, count);
 CUDACHECK_KEYS(Package, name, version, build, installer, dependencies, optional_dependencies, cuda, libraries, damage);
 CUDACHECK_KEYS(PythonFault, kind, package, python, family, arch);
 CUDACHECK_KEYS(ProjectRequirement, dependency, line, section, group, is_cpu_only, has_source);
-CUDACHECK_KEYS(Manifest, path, environment, requirements, has_uv_table, has_overrides);
+CUDACHECK_KEYS(Manifest, path, environment, requirements, has_uv_table, has_overrides, broken_line);
 CUDACHECK_KEYS(PythonEnvironment, executable, prefix, version, kind, manager, has_pip, externally_managed,
                is_conda_base, uv_project, site_folders, selected_by, fault, manifest);
 CUDACHECK_KEYS(InstalledFramework, framework, version, build, distribution, path, backend, cuda, cudnn, code,

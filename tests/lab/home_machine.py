@@ -24,12 +24,13 @@ project() {
 }
 toolkit() {
     mkdir -p "$1"/{bin,lib64}
-    printf '#!/bin/sh\necho Cuda compilation tools, release %s, V%s.1\n' "$2" "$2" >"$1/bin/nvcc"; chmod +x "$1/bin/nvcc"
+    printf '#!/bin/sh\necho Cuda compilation tools, release %s, V%s.1\n' "$2" "$2" >"$1/bin/nvcc"
+    chmod +x "$1/bin/nvcc"
     echo "{\"cuda\": {\"version\": \"$2.1\"}}" >"$1/version.json"
 }
 on_path() { lasting "export PATH=$1/bin:\$PATH"; }
 compiler() {
-    for name in gcc g++; do printf '#!/bin/sh\necho "gcc (GCC) %s"\n' "$1" >~/bin/"$name$2"; chmod +x ~/bin/"$name$2"; done
+    printf '#!/bin/sh\necho "gcc (GCC) %s"\n' "$1" | tee ~/bin/gcc"$2" >~/bin/g++"$2"; chmod +x ~/bin/g{cc,++}"$2"
 }
 uses_gpu() { local name; for name; do python -c "import $name; $name.use_gpu()" || return; done; }
 lacks() { ! python -c "import $1" 2>/dev/null; }
@@ -140,5 +141,6 @@ class HomeMachine:
 
     def state(self):
         small = r"-size -20k -type f -exec md5sum {} + -o -printf '%p %s %l\n'"
-        skipped = "-name __pycache__ -prune -o -name .lock -o -type d"
+        # mamba leaves .messages.txt behind, which no package owns.
+        skipped = "-name __pycache__ -prune -o -name .lock -o -name .messages.txt -o -type d"
         return self.run(f"find ~/work ~/.bashrc ~/.config {skipped} -o {small} 2>/dev/null | sort")[1]

@@ -90,4 +90,6 @@ class Interrupter(Runner):
         return f"{failures} sizes of free space stopped it"
 
 
-SCENARIOS = [by_name(name) for name in ("pip: torch for CUDA 13", "uv: torch for CUDA 13", "uv project: its environment")]
+SCENARIOS = [
+    by_name(name) for name in ("pip: torch for CUDA 13", "uv: torch for CUDA 13", "uv project: its environment")
+]

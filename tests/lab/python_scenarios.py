@@ -105,7 +105,8 @@ UV = [
     ),
     Scenario(
         "uv project: torch from the CPU index",
-        breaks="project 'torch>=2.5'; uv -q add torch --index cpu=$INDEX/whl/cpu --default-index=; activate ~/work/.venv",
+        breaks="""project 'torch>=2.5'; uv -q add torch --index cpu=$INDEX/whl/cpu --default-index=
+                  activate ~/work/.venv""",
         finding="framework-cpu-build",
         mended="uv -q lock --check; uv -q sync; uses_gpu torch; grep -q 'torch>=2.5' pyproject.toml",
     ),
@@ -119,7 +120,8 @@ UV = [
         "uv project: torch is in an extra",
         breaks=f"{OLD_DRIVER}; project numpy; uv -q add --optional gpu 'torch>=2.5'; uv -q sync --extra gpu",
         finding="driver-too-old",
-        mended="uv -q run --extra gpu python -c 'import torch; torch.use_gpu()'; test $(grep -c '\"torch' pyproject.toml) = 1",
+        mended="""uv -q run --extra gpu python -c 'import torch; torch.use_gpu()'
+                  test $(grep -c '"torch' pyproject.toml) = 1""",
     ),
     Scenario(
         "uv project: its own pin is the obstacle",
@@ -127,6 +129,14 @@ UV = [
         finding="framework-cpu-build",
         says="Change line 6 of",
         person="sed -i '6s/+cpu//' pyproject.toml",
+        mended="uv -q run python -c 'import torch; torch.use_gpu()'",
+    ),
+    Scenario(
+        "uv project: its file is no longer TOML",
+        breaks=f"{OLD_DRIVER}; project 'torch>=2.5'; uv -q sync; echo '<<<<<<< HEAD' >>pyproject.toml",
+        finding="driver-too-old",
+        says="Mend line 8 of",
+        person="sed -i 8d pyproject.toml",
         mended="uv -q run python -c 'import torch; torch.use_gpu()'",
     ),
     Scenario(
@@ -138,7 +148,8 @@ UV = [
     ),
     Scenario(
         "uv project: the same where it names that package, and has settings of uv's",
-        breaks="project faster-whisper onnxruntime; printf '[tool.uv]\\npackage = false\\n' >>pyproject.toml; uv -q sync",
+        breaks="""project faster-whisper onnxruntime; printf '[tool.uv]\\npackage = false\\n' >>pyproject.toml
+                  uv -q sync""",
         flags=ONNX,
         finding="framework-cpu-build",
         mended="uv -q run python -c 'import faster_whisper, onnxruntime; onnxruntime.use_gpu()'",

@@ -43,7 +43,10 @@ def machine_maker(program, group, scratch):
     if group in ("pip", "interruptions", "full-disk"):
         make_pip_venv(f"{scratch}/venv")
     return lambda scenario: HomeMachine(
-        program, index, f"{scratch}/venv", os.environ["LAB_CACHE"] if scenario in manager_scenarios.REAL_PACKAGES else None
+        program,
+        index,
+        f"{scratch}/venv",
+        os.environ["LAB_CACHE"] if scenario in manager_scenarios.REAL_PACKAGES else None,
     )
 
 

@@ -31,7 +31,9 @@ def cudnn(cuda, version=None):
 
 
 def runtime(cuda):
-    return wheel("nvidia-cuda-runtime" + ("-cu12" if cuda == 12 else ""), f"{cuda}.9.0", {f"nvidia/runtime{cuda}.py": ""})
+    return wheel(
+        "nvidia-cuda-runtime" + ("-cu12" if cuda == 12 else ""), f"{cuda}.9.0", {f"nvidia/runtime{cuda}.py": ""}
+    )
 
 
 def cuda_needs(cuda, marker=""):
@@ -76,7 +78,9 @@ def jax():
     code = module(12, "import importlib.util\n") + "CUDA = importlib.util.find_spec('jax_cuda12_plugin') and 12\n"
     extra = "; extra == 'cuda12'"
     needs = ["jaxlib==0.6.2", f"jax-cuda12-plugin==0.6.2{extra}", *cuda_needs(12, extra)]
-    parts = [wheel(name, "0.6.2", {name.replace("-", "_") + "/__init__.py": ""}) for name in ("jaxlib", "jax-cuda12-plugin")]
+    parts = [
+        wheel(name, "0.6.2", {name.replace("-", "_") + "/__init__.py": ""}) for name in ("jaxlib", "jax-cuda12-plugin")
+    ]
     return [wheel("jax", "0.6.2", {"jax/__init__.py": code}, needs), *parts]
 
 

@@ -7,6 +7,8 @@ from scenario import Scenario
 from virtual_machine import MOK_PASSWORD
 
 LOADS = "sudo modprobe nvidia; is_loaded"
+LIBCUDA = "/usr/lib/*/nvidia/current/libcuda.so.5*"
+IS_WHOLE = 'is_loaded; test -z "$(dpkg --verify libcuda1)"'
 
 SYSTEM = [
     Scenario(
@@ -21,7 +23,7 @@ SYSTEM = [
         disk="bare",
         breaks="at_start modprobe nvidia",
         finding="driver-missing",
-        mended="is_loaded; test -z \"$(dpkg --audit)\"",
+        mended='is_loaded; test -z "$(dpkg --audit)"',
     ),
     Scenario(
         "a new kernel has no module",
@@ -64,15 +66,17 @@ SYSTEM = [
         "dpkg was killed while it built the module",
         breaks="""sudo dpkg --unpack /lab/debian/pool/*/nvidia-kernel-dkms_*
                   echo 'MAKE[0]="pkill -KILL dpkg; pkill -KILL dkms"' | sudo tee /etc/dkms/${DRIVER/\\//-}.conf
-                  sudo ln -s /bin/busybox /usr/bin/pkill; ! sudo dpkg --configure -a; sudo rm /etc/dkms/${DRIVER/\\//-}.conf""",
+                  sudo ln -s /bin/busybox /usr/bin/pkill; ! sudo dpkg --configure -a
+                  sudo rm /etc/dkms/${DRIVER/\\//-}.conf""",
         finding="system-package-conflict",
-        mended="is_loaded; test -z \"$(dpkg --audit)\"",
+        mended='is_loaded; test -z "$(dpkg --audit)"',
         stays="Have dpkg and apt finish",
     ),
     Scenario(
         "nouveau holds the card",
         breaks="""sudo rm /etc/modprobe.d/nvidia-blacklists-nouveau.conf
-                  sudo cp /lab/$OLD/nouveau.ko /lib/modules/$OLD/kernel; sudo depmod; sudo touch -d 2020-01-01 /lib/modules/$OLD/modules.dep
+                  sudo cp /lab/$OLD/nouveau.ko /lib/modules/$OLD/kernel; sudo depmod
+                  sudo touch -d 2020-01-01 /lib/modules/$OLD/modules.dep
                   at_start 'modprobe -b nouveau; modprobe nvidia'; restart""",
         finding="nouveau-active",
         mended="is_loaded",
@@ -80,7 +84,8 @@ SYSTEM = [
     Scenario(
         "the driver was updated under its running module",
         breaks="""version=${DRIVER#*/}; sed "s/$version/${version%??}00/g" /lab/built/$OLD/nvidia-current.ko >older.ko
-                  sudo modprobe -a $(modinfo -F depends older.ko | tr , ' ') ext4; sudo insmod older.ko; at_start modprobe nvidia""",
+                  sudo modprobe -a $(modinfo -F depends older.ko | tr , ' ') ext4; sudo insmod older.ko
+                  at_start modprobe nvidia""",
         finding="driver-library-mismatch",
         mended="is_loaded; grep -qF ${DRIVER#*/} /proc/driver/nvidia/version",
     ),
@@ -95,7 +100,8 @@ SYSTEM = [
     ),
     Scenario(
         "the module refuses the card",
-        breaks="sudo touch /etc/lab-no-card; at_start 'echo 0 >/proc/sys/kernel/dmesg_restrict; modprobe nvidia'; restart",
+        breaks="""sudo touch /etc/lab-no-card
+                  at_start 'echo 0 >/proc/sys/kernel/dmesg_restrict; modprobe nvidia'; restart""",
         finding="gpu-fault",
         says="did not get an interrupt or address range",
         mended=LOADS,
@@ -116,6 +122,22 @@ SYSTEM = [
         finding="device-permission-denied",
         mended=": <>/dev/nvidiactl",
         stays="video",
+    ),
+    Scenario(
+        "the driver's library was deleted",
+        breaks=f"at_start modprobe nvidia; sudo modprobe nvidia; sudo rm {LIBCUDA}",
+        finding="driver-missing",
+        mended=IS_WHOLE,
+        stays="Reinstall the driver's packages",
+    ),
+    Scenario(
+        "a runfile was run over the packages",
+        breaks=f"""at_start modprobe nvidia; sudo modprobe nvidia
+                   printf '#!/bin/sh\\nrm $0 {LIBCUDA}\\n' >nvidia-uninstall; sudo install nvidia-uninstall /usr/bin""",
+        flags="--strict",
+        finding="mixed-install-methods",
+        mended=f"test ! -e /usr/bin/nvidia-uninstall; {IS_WHOLE}",
+        stays="Reinstall the driver's packages",
     ),
     Scenario(
         "nvcc has no compiler",

@@ -24,7 +24,8 @@ VARIABLES = [
     ),
     Scenario(
         "CUDA_HOME names another toolkit than PATH",
-        breaks="compiler 13.2.0; toolkit ~/new 13.0; toolkit ~/old 12.6; lasting 'export CUDA_HOME=~/old PATH=~/new/bin:$PATH'",
+        breaks="""compiler 13.2.0; toolkit ~/new 13.0; toolkit ~/old 12.6
+                  lasting export CUDA_HOME=~/old; on_path ~/new""",
         flags="--toolkit",
         finding="toolkit-conflict",
         mended='test "$(nvcc)" = "$("$CUDA_HOME/bin/nvcc")"',

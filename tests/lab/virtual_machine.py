@@ -1,4 +1,4 @@
-"""Debian 12 under qemu's emulation, with no network, real kernels, and a card that NVIDIA's module takes for its own."""
+"""Debian 12 emulated by qemu, with no network, real kernels, and a card that NVIDIA's module takes for its own."""
 
 import base64
 import os
@@ -46,7 +46,9 @@ class VirtualMachine:
         self.folder = Path(tempfile.mkdtemp(dir=cache))
         self.kernels = sorted(path.name.removeprefix("vmlinux-") for path in self.cache.glob("vmlinux-*"))
         image = self.cache / f"{disk}.img"
-        subprocess.run(["qemu-img", "create", "-qf", "qcow2", "-F", "raw", "-b", image, self.folder / "disk"], check=True)
+        subprocess.run(
+            ["qemu-img", "create", "-qf", "qcow2", "-F", "raw", "-b", image, self.folder / "disk"], check=True
+        )
         program = Path(program)
         subprocess.run(["tar", "-cf", self.folder / "program", "-C", program.parent, program.name], check=True)
         shutil.copy("/usr/share/OVMF/OVMF_VARS_4M.ms.fd", self.folder / "firmware")
@@ -74,7 +76,15 @@ class VirtualMachine:
                 *("-device", "virtio-blk-pci,drive=efi,bootindex=0,addr=0x10"),
             ]
         line = " ".join(["console=ttyS0 quiet loglevel=0 panic=-1", *options])
-        return ["-no-reboot", "-kernel", self.cache / f"vmlinux-{kernel}", "-initrd", self.cache / f"initrd-{kernel}", "-append", line]
+        return [
+            "-no-reboot",
+            "-kernel",
+            self.cache / f"vmlinux-{kernel}",
+            "-initrd",
+            self.cache / f"initrd-{kernel}",
+            "-append",
+            line,
+        ]
 
     def restart(self):
         if self.process:
@@ -82,7 +92,17 @@ class VirtualMachine:
         self.stop()
         self.process = subprocess.Popen(
             [
-                *(self.cache / "qemu", "-L", "/usr/share/qemu", "-L", "/usr/share/seabios", "-accel", "tcg", "-m", "2G"),
+                *(
+                    self.cache / "qemu",
+                    "-L",
+                    "/usr/share/qemu",
+                    "-L",
+                    "/usr/share/seabios",
+                    "-accel",
+                    "tcg",
+                    "-m",
+                    "2G",
+                ),
                 *("-nodefaults", "-nic", "none", "-display", "none", "-serial", "stdio", "-device", "VGA,romfile="),
                 *("-drive", f"if=virtio,cache=unsafe,file={self.folder}/disk"),
                 *("-drive", f"if=virtio,format=raw,file={self.folder}/program"),

@@ -60,7 +60,7 @@ struct FixOutcome : InstallOutcome {
     bool lacks_answer = false;
 };
 
-/// Whether `fix`, called with no id, would run any step.
+/// Whether `fix`, called with no id, would take any step.
 bool fix_would_act(const Diagnosis& diagnosis);
 
 /// What `fix` would take on, each finding with its steps. Changes nothing.

@@ -37,6 +37,8 @@ struct Manifest {
     /// It has a `[tool.uv]` heading, and `override-dependencies` below that.
     bool has_uv_table = false;
     bool has_overrides = false;
+    /// Where it stops being TOML, so that nothing is known of it. 0 if it is sound.
+    int broken_line = 0;
 
     /// Null when it does not name the package.
     const ProjectRequirement* find(std::string_view package) const;

@@ -80,7 +80,8 @@ Parts parts_of(const Steps& fix, const System& system) {
 
 bool fix_would_act(const Diagnosis& diagnosis) {
     return any_of(fix_choice::causes_to_mend(diagnosis.findings, {}), [&](const Finding* cause) {
-        return !fix_choice::parts_of(cause->fix, diagnosis.machine.system).to_run.empty();
+        const fix_choice::Parts parts = fix_choice::parts_of(cause->fix, diagnosis.machine.system);
+        return !parts.to_run.empty() || !parts.for_this_shell.empty();
     });
 }
 

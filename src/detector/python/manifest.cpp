@@ -131,6 +131,7 @@ private:
 void read_manifest(std::string_view text, PythonManager tool, const FrameworkCatalog& catalog, Manifest& manifest) {
     const toml::parse_result parsed = toml::parse(text);
     if (!parsed) {
+        manifest.broken_line = static_cast<int>(parsed.error().source().begin.line);
         return;
     }
     const Node root(parsed.table());

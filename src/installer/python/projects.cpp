@@ -82,6 +82,11 @@ private:
 
     std::optional<Step> edit_for_a_person() const {
         const PythonManager tool = python_.manager;
+        if (manifest_.broken_line > 0) {
+            return by_hand(
+                fmt::format("Mend line {} of {}, which is not valid TOML", manifest_.broken_line, manifest_.path),
+                fmt::format("{} cannot change the project until then. Then run cudacheck again.", name_of(tool)));
+        }
         for (const Dependency& wanted : change_.wanted()) {
             const bool conda_chooses =
                 change_.from_conda && change_.framework && wanted.name != change_.install.front().name;

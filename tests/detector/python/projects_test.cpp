@@ -70,10 +70,11 @@ TEST_F(Projects, AnotherActiveVenvIsNotTheProjects) {
 
 TEST_F(Projects, AManifestThatIsNoTomlStillLeavesTheProjectToItsTool) {
     host.file("/tmp/t/p/uv.lock");
-    host.file("/tmp/t/p/pyproject.toml", "[project\n");
+    host.file("/tmp/t/p/pyproject.toml", "# ours\n[project\n");
     venv("/tmp/t/p/.venv");
     EXPECT_EQ(python().manager, PythonManager::Uv);
     EXPECT_THAT(requirements(), ElementsAre());
+    EXPECT_EQ(python().manifest.value().broken_line, 2);
 }
 
 TEST_F(Projects, PixisPinsAreReadUnderPipsNames) {
