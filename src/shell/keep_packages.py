@@ -69,7 +69,8 @@ def files_outside(folder: str) -> "set[str]":
 
 
 def conda_records() -> "set[str]":
-    return set(glob.glob(os.path.join(glob.escape(os.path.realpath(sys.prefix)), "conda-meta", "*")))
+    folder = os.path.join(os.path.realpath(sys.prefix), "conda-meta")
+    return {entry.path for entry in os.scandir(folder)} if os.path.isdir(folder) else set()
 
 
 def conda_files() -> "set[str]":

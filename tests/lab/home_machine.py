@@ -55,7 +55,7 @@ class HomeMachine:
         self.home = self.folder / "home"
         self.index = index
         self.typed = []
-        self.hosts = f"--torch-index {index.url}/whl --mirror {index.url}/nvidia"
+        self.hosts = f"--mirror {index.url}/nvidia" + ("" if downloads else f" --torch-index {index.url}/whl")
         self.make_system(program)
         self.variables = {
             "HOME": str(self.home),

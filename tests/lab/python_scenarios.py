@@ -50,6 +50,12 @@ def in_venv(tool):
             mended="uses_gpu torch",
         ),
         Scenario(
+            f"{tool}: torch's cuDNN was removed",
+            breaks=f"{venv}; {pip} install torch==2.11.0; {uninstall} nvidia-cudnn-cu13",
+            finding="cudnn-missing",
+            mended="uses_gpu torch",
+        ),
+        Scenario(
             f"{tool}: removing one cuDNN took the other's files",
             breaks=f"{venv}; {pip} install torch==2.11.0 nvidia-cudnn-cu12; {uninstall} nvidia-cudnn-cu12",
             finding="package-damaged",

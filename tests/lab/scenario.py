@@ -136,14 +136,17 @@ class Runner:
 
         preview = self.expect("cudacheck undo --dry-run", "undo cannot be shown")
         require(self.machine.state() == mended, "a dry run changed something", preview)
-        log += self.expect("cudacheck undo --yes", "undo failed")
+        status, output = self.machine.run("cudacheck undo --yes")
+        log += output
+        require(status == 0 or (status == 3 and self.scenario.stays), "undo failed", log)
         if self.scenario.stays:
             left = flat(preview.partition("Cannot be taken back")[2])
             require(self.scenario.stays in left, "undo does not say what stays", preview)
         else:
             difference = set(self.machine.state().splitlines()) ^ set(self.before_undo.splitlines())
             require(not difference, "undo left a difference", "\n".join(sorted(difference)[:20]) + log)
-        require("Nothing to undo" in self.expect("cudacheck undo --yes", "a second undo failed"), "it undoes twice")
+        again = self.machine.run("cudacheck undo --yes")[1]
+        require("Nothing to undo" in again or (status == 3 and "==> Undo" not in again), "it undoes twice", again)
         return log
 
     def by_pasting(self):
@@ -155,7 +158,7 @@ class Runner:
                 self.ask_the_real_tool(log)
                 return log
             steps = causes[0]["fix"]
-            if self.scenario.says and self.scenario.says in flat(text):
+            if (self.scenario.person or self.scenario.is_final) and self.scenario.says in flat(text):
                 self.be_the_person(text)
                 if self.scenario.is_final:
                     return text

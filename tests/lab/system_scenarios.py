@@ -60,7 +60,7 @@ SYSTEM = [
         breaks="sudo dpkg --purge --force-depends gcc-12; ! sudo dkms autoinstall -k $NEW; restart $NEW",
         finding="dkms-build-failed",
         mended="is_loaded",
-        stays="Build the driver's modules",
+        stays="other packages now need",
     ),
     Scenario(
         "dpkg was killed while it built the module",
@@ -118,10 +118,12 @@ SYSTEM = [
     ),
     Scenario(
         "the devices belong to a group that the user is not in",
-        breaks="sudo modprobe nvidia NVreg_DeviceFileGID=44 NVreg_DeviceFileMode=0660; sudo nvidia-modprobe -c 0 -u",
+        breaks="""sudo modprobe nvidia NVreg_DeviceFileGID=44 NVreg_DeviceFileMode=0660
+                  sudo nvidia-smi || test -e /dev/nvidiactl""",
         finding="device-permission-denied",
         mended=": <>/dev/nvidiactl",
-        stays="video",
+        says="Log out and in again",
+        stays="Join the group",
     ),
     Scenario(
         "the driver's library was deleted",

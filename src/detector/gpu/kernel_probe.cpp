@@ -70,11 +70,13 @@ Inventory<ModuleFile> read_module_files(const Host& host, const std::string& run
     return modules;
 }
 
-/// "gcc-12" in "/bin/sh: 1: gcc-12: not found" and "make[2]: gcc-12: No such file or directory", and in the warning
-/// with which NVIDIA's Makefile falls back on a `cc` that may be missing or too old for the kernel.
+/// "gcc-12" in "/bin/sh: 1: gcc-12: not found" and "make[2]: gcc-12: No such file or directory", and in NVIDIA's
+/// own two messages. After "Unable to locate" it falls back on a `cc` that may be too old for the kernel.
 std::string compiler_not_found(std::string_view line) {
     if (const auto rest = after(line, "Unable to locate the compiler ")) {
         line = before(*rest, " ");
+    } else if (const auto quoted = after(line, "The C compiler '")) {
+        line = before(*quoted, "'");
     } else if (!line.ends_with("not found") && !line.ends_with("No such file or directory")) {
         return {};
     }

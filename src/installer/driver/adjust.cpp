@@ -60,8 +60,9 @@ Steps adjust_driver_steps(const remedy::AdjustDriver& adjustment, const InstallS
                           "If nvidia-modprobe is not found, install the package of that name.")};
     case Adjustment::JoinGroup:
         return {adjusting("group " + adjustment.subject, "Join the group that may use the GPU",
-                          {{"usermod", "-a", "-G", adjustment.subject, std::string(shell_value::user)}},
-                          "Log out and in again afterwards.")};
+                          {{"usermod", "-a", "-G", adjustment.subject, std::string(shell_value::user)}}),
+                by_hand_step({StepKind::AdjustDriver, "log in"}, "Log out and in again",
+                             "Only a new login has the new group.", false)};
     case Adjustment::SwitchGpuOn:
         return {switch_gpu_on(site)};
     case Adjustment::ShareGpu:

@@ -98,7 +98,10 @@ std::optional<Candidate> working_installation(const Framework& framework, const 
         return finding.framework == framework && finding.severity == Severity::Error &&
                any_of(finding.remedies, [&](const Remedy& remedy) {
                    const auto* replan = std::get_if<remedy::Replan>(&remedy);
-                   return replan != nullptr && replan->request.needs.find(framework) != nullptr;
+                   const bool lacks_wheels =
+                       std::holds_alternative<remedy::ChangePackages>(remedy) &&
+                       (finding.id == FindingId::CudaLibraryMissing || finding.id == FindingId::CudnnMissing);
+                   return lacks_wheels || (replan != nullptr && replan->request.needs.find(framework) != nullptr);
                });
     };
     // A pasted error can rule out a build of which the checks know too little.

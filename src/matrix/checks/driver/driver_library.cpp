@@ -119,7 +119,8 @@ bool lacks_library(const Machine& machine) {
     const Driver& driver = machine.driver;
     return driver.library.is_absent() &&
            (driver.nvml.outcome == DriverCall::Outcome::Succeeded ||
-            (machine.kernel.module_loaded.is(true) && driver.nvidia_smi.outcome == DriverCall::Outcome::NoLibrary));
+            (machine.kernel.module_loaded.is(true) && (driver.nvml.outcome == DriverCall::Outcome::Failed ||
+                                                       driver.nvidia_smi.outcome == DriverCall::Outcome::NoLibrary)));
 }
 
 Finding library_missing(const Machine& machine) {

@@ -23,6 +23,19 @@ struct Loader {
                                                                                   : "It will fail when it needs them.");
         return framework_finding(situation, installed, id, std::move(summary), std::move(evidence));
     }
+    /// Mended by just these, where its own metadata asks for them. A project's sync brings them by itself.
+    Finding lacking(Finding finding, const std::vector<Dependency>& required) const {
+        if (!required.empty() && machine().manifest() == nullptr) {
+            finding.remedies = {remedy::ChangePackages{.install = required}};
+        }
+        return finding;
+    }
+    std::vector<Dependency> required_cudnn() const {
+        const Package* package = machine().package(installed.distribution);
+        const Dependency* wheel =
+            package != nullptr ? find_named(package->dependencies, cudnn_wheel_name(*installed.cuda)) : nullptr;
+        return wheel != nullptr ? std::vector{*wheel} : std::vector<Dependency>();
+    }
     std::string_view title() const { return installed.framework.title(); }
     const Machine& machine() const { return situation.machine; }
     bool uses_system() const { return row != nullptr && row->libraries == FrameworkBuild::Libraries::System; }
@@ -186,8 +199,9 @@ void check_system_cudnn(const Loader& loader, const Version& floor, Findings& fi
             fmt::format("{} needs {}, but finds {}", loader.title(), wanted_cudnn(floor), join_prose(others)), {need}));
         findings.back().severity = seen.complete ? findings.back().severity : Severity::Warning;
     } else if (serving.empty() && seen.complete) {
-        findings.push_back(loader.finding(
-            FindingId::CudnnMissing, fmt::format("the cuDNN that {} needs is not installed", loader.title()), {need}));
+        const std::string summary = fmt::format("the cuDNN that {} needs is not installed", loader.title());
+        findings.push_back(
+            loader.lacking(loader.finding(FindingId::CudnnMissing, summary, {need}), loader.required_cudnn()));
     } else if (!serving.empty() && !is_already_added(findings, serving.front()->path) &&
                all_of(serving, [](const Cudnn* cudnn) { return cudnn->loadable.is(false); })) {
         findings.push_back(not_found_by_loader(loader, FindingId::CudnnMissing,
@@ -230,6 +244,7 @@ void check_required_wheels(const Loader& loader, Findings& findings) {
         return;
     }
     std::vector<std::string> missing;
+    std::vector<Dependency> required;
     for (const Dependency& dependency : package->dependencies) {
         const auto wheel = NvidiaWheel::parse(dependency.name);
         const bool is_runtime = dependency.name == "cuda-toolkit";
@@ -239,13 +254,15 @@ void check_required_wheels(const Loader& loader, Findings& findings) {
         };
         if ((is_runtime || (wheel && wheel->part != "cudnn")) && !any_of(machine.packages, supplies)) {
             missing.push_back(dependency.name);
+            required.push_back(dependency);
         }
     }
     if (!missing.empty()) {
-        findings.push_back(
+        findings.push_back(loader.lacking(
             loader.finding(FindingId::CudaLibraryMissing,
                            fmt::format("CUDA libraries that {} requires are not installed", loader.title()),
-                           {fmt::format("The environment lacks the libraries of {}.", join_prose(missing))}));
+                           {fmt::format("The environment lacks the libraries of {}.", join_prose(missing))}),
+            required));
     }
 }
 

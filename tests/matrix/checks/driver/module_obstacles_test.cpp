@@ -36,14 +36,14 @@ TEST_F(ModuleObstacles, ABuildThatFailedForAnotherKernelIsNotThisOnes) {
 }
 
 TEST_F(ModuleObstacles, AMissingCompilerIsInstalledUnlessItHasComeSince) {
-    fail_build("6.8.0-50-generic", "/bin/sh: 1: x86_64-linux-gnu-gcc-13: not found");
-    EXPECT_EQ(verdicts().at(0), "error dkms-build-failed");
-    EXPECT_THAT(fix(), AllOf(HasSubstr("install -y gcc-13"), HasSubstr("dkms autoinstall")));
-    fail_build("6.8.0-50-generic",
-               "Makefile:63: WARNING: Unable to locate the compiler x86_64-linux-gnu-gcc-13 from "
-               "CONFIG_CC_VERSION_TEXT in the kernel configuration.\ncc: error: unrecognized command-line option");
-    EXPECT_EQ(verdicts().at(0), "error dkms-build-failed");
-    EXPECT_THAT(fix(), HasSubstr("install -y gcc-13"));
+    for (const char* line :
+         {"/bin/sh: 1: x86_64-linux-gnu-gcc-13: not found",
+          "The C compiler 'gcc-13' does not appear to be able to\n*** Failed CC sanity check. Bailing out! ***",
+          "Makefile:63: WARNING: Unable to locate the compiler gcc-13 from CONFIG_CC_VERSION_TEXT\ncc: error: x"}) {
+        fail_build("6.8.0-50-generic", line);
+        EXPECT_EQ(verdicts().at(0), "error dkms-build-failed");
+        EXPECT_THAT(fix(), AllOf(HasSubstr("install -y gcc-13"), HasSubstr("dkms autoinstall"))) << line;
+    }
     host.program("/usr/bin/gcc-13", "");
     EXPECT_THAT(verdicts(), ElementsAre("error driver-not-loaded"));
 }
