@@ -49,7 +49,7 @@ else()
       ENVIRONMENT "CUDACHECK=$<TARGET_FILE:cudacheck>;PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}/lab" TIMEOUT 1800 COST 100)
   endforeach()
   # The lab's scenarios that need no network.
-  foreach(group pip uv variables interruptions)
+  foreach(group pip uv variables interruptions afterwards)
     add_test(NAME Lab.${group} COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/lab/run.py" $<TARGET_FILE:cudacheck> ${group})
     set_tests_properties(Lab.${group} PROPERTIES TIMEOUT 1800 COST 100)
   endforeach()

@@ -1,6 +1,7 @@
 #include "app/fixes.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/path.hpp"
 #include "cudacheck/installer/installer.hpp"
 #include "cudacheck/matrix/checks/checks.hpp"
 #include "cudacheck/matrix/solver/solver.hpp"
@@ -29,6 +30,10 @@ public:
         if (const Change* earlier = replans(finding) ? nullptr : change_that_mends(finding)) {
             return earlier->steps;
         }
+        if (const std::string folder = python_path_entry_of(finding); !folder.empty()) {
+            return {advice(fmt::format("Take {} off PYTHONPATH, or replace the copy there", folder),
+                           "Python imports it from there, whatever is installed in the environment.")};
+        }
         Steps steps;
         for (const Remedy& remedy : finding.remedies) {
             const auto* replan = std::get_if<remedy::Replan>(&remedy);
@@ -50,11 +55,30 @@ private:
         return {{}, title, {action::ByHand{}}, note};
     }
 
+    /// The folder before a venv's own from which the framework comes, if the fix would change packages. Else empty.
+    std::string python_path_entry_of(const Finding& finding) const {
+        const InstalledFramework* installed = finding.framework ? machine_.find(*finding.framework) : nullptr;
+        if (installed == nullptr || !machine_.python.is_present() ||
+            machine_.python->kind != PythonEnvironment::Kind::Venv ||
+            !(replans(finding) || changes_packages(finding))) {
+            return "";
+        }
+        const Words& folders = machine_.python->site_folders;
+        const auto own = std::find_if(folders.begin(), folders.end(), [&](const std::string& folder) {
+            return is_inside(folder, machine_.python->prefix);
+        });
+        const auto holder = std::find(folders.begin(), own, parent_path(installed->path));
+        return own != folders.end() && holder != own ? *holder : "";
+    }
+
+    static bool changes_packages(const Finding& finding) {
+        return any_of(finding.remedies,
+                      [](const Remedy& one) { return std::holds_alternative<remedy::ChangePackages>(one); });
+    }
+
     const Change* change_that_mends(const Finding& finding) const {
         // What a new build will load is not known, so a variable that is in the way is mended all the same.
-        const bool changes_packages = any_of(
-            finding.remedies, [](const Remedy& one) { return std::holds_alternative<remedy::ChangePackages>(one); });
-        if (finding.area == Area::Framework && !changes_packages && !replans(finding)) {
+        if (finding.area == Area::Framework && !changes_packages(finding) && !replans(finding)) {
             return nullptr;
         }
         return find_first(changes_, [&](const Change& change) {

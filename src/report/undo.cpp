@@ -40,6 +40,9 @@ std::string undo_text(const LastRun& run, const Style& style) {
     }
     for (const Undo::Step& step : run.undo.steps) {
         page.put("  - ").wrap(step.title, 4);
+        if (!step.python.empty() && !style.verbose) {
+            page.pad_to(4).wrap("In the environment of " + printable(step.python), 4);
+        }
         if (!step.packages.empty() && !style.verbose) {
             page.pad_to(4).wrap("This purges " + join_prose(names_of_packages(step)) + ".", 4);
         }

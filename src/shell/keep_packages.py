@@ -14,6 +14,7 @@ import functools
 import glob
 import json
 import os
+import re
 import shutil
 import site
 import subprocess
@@ -66,6 +67,37 @@ def files_outside(folder: str) -> "set[str]":
     infos = glob.glob(os.path.join(glob.escape(folder), "*.dist-info"))
     names = [name for info in infos for name in recorded_names(info) if name.startswith("..")]
     return {path for path in (os.path.normpath(os.path.join(folder, name)) for name in names) if os.path.isfile(path)}
+
+
+def package_of(path: str) -> str:
+    """The normalised name of the package whose METADATA this is. Empty for any other file."""
+    info, name = os.path.split(path)
+    return normal(os.path.basename(info).split("-")[0]) if name == "METADATA" and info.endswith(".dist-info") else ""
+
+
+def normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def installed_packages(folder: str) -> "dict[str, str]":
+    """Each with the path of its METADATA."""
+    return {package_of(path): path for path in glob.glob(os.path.join(glob.escape(folder), "*.dist-info", "METADATA"))}
+
+
+def required_by(metadata: str, only_pinned: bool = False) -> "set[str]":
+    """With any extra, since nothing records which were asked for. Or only those that it always holds to versions."""
+    tail = r"(?:\[.*?\])? *\(?[<>=~!](?!.*extra *==)" if only_pinned else ""
+    with open(metadata, encoding="utf-8", errors="replace") as text:
+        return {normal(name) for name in re.findall(r"^Requires-Dist: *([\w.-]+)" + tail, text.read(), re.MULTILINE)}
+
+
+def all_required_by(metadata: "list[str]", installed: "dict[str, str]") -> "set[str]":
+    found: set[str] = set()
+    while metadata:
+        new = (required_by(metadata.pop()) & set(installed)) - found
+        found |= new
+        metadata += [installed[name] for name in new]
+    return found
 
 
 def conda_records() -> "set[str]":
@@ -253,19 +285,25 @@ class UndoStore:
     """The files that one run replaced in a site folder. For each it has the copy's name, and the new signature."""
 
     def __init__(self, folder: str, run: str) -> None:
+        self.folder = folder
         self.path = os.path.join(folder, UNDO_STORE)
         self.index = os.path.join(self.path, "index.json")
         self.run = run
         self.files: dict[str, list[str]] = {}
+        # The packages that the run left, and by package the copies of those that only the old ones required.
+        self.packages: list[str] = []
+        self.orphans: dict[str, dict[str, str]] = {}
         self.is_begun = self.exists = False
         if os.path.exists(self.index):
             with open(self.index, encoding="utf-8") as text:
                 index = json.load(text)
             if index["run"] == run:
                 self.exists, self.files, self.is_begun = True, index["files"], index["begun"]
+                self.packages, self.orphans = index["packages"], index["orphans"]
 
     def write(self) -> None:
-        write_json(self.index, {"run": self.run, "files": self.files, "begun": self.is_begun})
+        lists = {"files": self.files, "packages": self.packages, "orphans": self.orphans}
+        write_json(self.index, {"run": self.run, "begun": self.is_begun, **lists})
 
     def drop(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
@@ -287,7 +325,34 @@ class UndoStore:
                     link_or_copy(copies[file], os.path.join(self.path, name))
                 self.files[file] = [name, ""]
             self.files[file][1] = signature(file)
+        self.keep_orphans()
         self.write()
+
+    def keep_orphans(self) -> None:
+        """A project's next sync removes them, and the old packages will need them again."""
+        installed = installed_packages(self.folder)
+        self.packages = sorted(installed)
+        changed = {file: name for file, (name, _) in self.files.items() if package_of(file)}
+        old = all_required_by([os.path.join(self.path, name) for name in changed.values() if name], installed)
+        new = all_required_by([file for file in changed if os.path.exists(file)], installed)
+        for package in old - new - set(map(package_of, changed)) - set(self.orphans):
+            names = recorded_names(os.path.dirname(installed[package]))
+            files = [os.path.normpath(os.path.join(self.folder, name)) for name in names if "__pycache__" not in name]
+            self.orphans[package] = {file: f"{package}-{number}" for number, file in enumerate(files)}
+            for file, name in self.orphans[package].items():
+                if os.path.lexists(file) and not os.path.lexists(os.path.join(self.path, name)):
+                    link_or_copy(file, os.path.join(self.path, name))
+
+    def objection(self) -> str:
+        """Names a package that came after the run, and requires one that would go or change. Empty if there is none."""
+        changed = set(map(package_of, self.files))
+        added = changed - {package_of(file) for file, (name, _) in self.files.items() if name}
+        for name, metadata in [] if self.is_begun else sorted(installed_packages(self.folder).items()):
+            if name not in self.packages:
+                needed = (required_by(metadata) & added) | (required_by(metadata, only_pinned=True) & changed)
+                if needed:
+                    return f"{name} was installed since, and may need {min(needed)} as it is now. Remove it first."
+        return ""
 
     def size(self) -> int:
         return sum(entry.stat(follow_symlinks=False).st_size for entry in os.scandir(self.path))
@@ -298,6 +363,11 @@ class UndoStore:
 
     def undo(self) -> None:
         """Safe to run again after a kill."""
+        if not self.is_begun:
+            installed = installed_packages(self.folder)
+            for package in set(self.orphans) - set(installed):
+                for file, name in self.orphans[package].items():
+                    self.files.setdefault(file, [name, ""])
         self.is_begun = True
         self.write()
         for file, (name, _) in self.files.items():
@@ -375,6 +445,9 @@ def check_undo(stores: "list[Store]", run: str) -> None:
     changed = [file for one in kept for file in one.changed_since()]
     if changed:
         sys.exit(f"The packages have been changed since, such as {changed[0]}.")
+    for one in kept:
+        if one.objection():
+            sys.exit(one.objection())
 
 
 def undo(stores: "list[Store]", run: str) -> None:

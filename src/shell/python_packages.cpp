@@ -59,7 +59,6 @@ Words words_of(const ProjectPackages& change) {
     Words words;
     if (change.tool == PythonManager::Uv) {
         words = {"uv", is_sync ? "sync" : verb, "--project", folder};
-        append(words, change.verb == Reinstall ? Words{"--reinstall"} : Words());
     } else if (change.tool == PythonManager::Poetry) {
         words = {"poetry", "-C", folder};
         append(words, change.verb == AddSource ? Words{"source", "add"} : Words{is_sync ? "install" : verb});

@@ -80,7 +80,7 @@ CUDACHECK_KEYS(Dependency, name, constraint, extras, local);
 CUDACHECK_KEYS(PackageDamage, missing, cut_short, count);
 CUDACHECK_KEYS(Package, name, version, build, installer, dependencies, optional_dependencies, cuda, libraries, damage);
 CUDACHECK_KEYS(PythonFault, kind, package, python, family, arch);
-CUDACHECK_KEYS(ProjectRequirement, dependency, line, section, group, is_cpu_only, has_source);
+CUDACHECK_KEYS(ProjectRequirement, dependency, line, section, group, is_cpu_only, has_source, conditional_line);
 CUDACHECK_KEYS(Manifest, path, environment, requirements, has_uv_table, has_overrides, broken_line);
 CUDACHECK_KEYS(PythonEnvironment, executable, prefix, version, kind, manager, has_pip, externally_managed,
                is_conda_base, uv_project, site_folders, selected_by, fault, manifest);

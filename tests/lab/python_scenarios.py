@@ -103,6 +103,23 @@ UV = [
         mended="""python -c 'import numpy; assert numpy.__version__ < "2"'""",
     ),
     Scenario(
+        "uv: the same, where another package requires NumPy 2",
+        breaks="uv_venv; uv -q pip install torch==2.2.2 opencv-python",
+        finding="framework-package-mismatch",
+        says="so no release serves both",
+        mended="""python -c 'import numpy; assert numpy.__version__ < "2"'""",
+        is_final=True,
+    ),
+    Scenario(
+        "uv: a CPU build on PYTHONPATH hides the venv's",
+        breaks="""uv_venv; uv -q pip install torch==2.11.0; uv -q pip install -t ~/own torch --index $INDEX/whl/cpu
+                  lasting export PYTHONPATH=~/own""",
+        finding="framework-cpu-build",
+        says="own off PYTHONPATH",
+        person="lasting unset PYTHONPATH",
+        mended="uses_gpu torch",
+    ),
+    Scenario(
         "uv: JAX without its plugin",
         breaks=f"uv_venv; {OLD_DRIVER}; uv -q pip install jax",
         flags="--framework jax",
@@ -121,6 +138,26 @@ UV = [
         breaks=f"{OLD_DRIVER}; lasting export UV_PROJECT_ENVIRONMENT=~/work/gpu; project 'torch>=2.5'; uv -q sync",
         finding="driver-too-old",
         mended="""uv -q run python -c 'import torch; torch.use_gpu(); assert "2.11.0" in torch.__version__'""",
+    ),
+    Scenario(
+        "uv project: a sync after the fix removes what only the old torch needs",
+        breaks=f"{OLD_DRIVER}; project 'torch>=2.5'; uv -q sync; activate ~/work/.venv",
+        finding="driver-too-old",
+        mended="uv -q sync; uses_gpu torch",
+        undone="uv -q pip check; uv -q sync --check",
+    ),
+    Scenario(
+        "uv project: torch's source differs by platform",
+        breaks="""project 'torch>=2.5'; cat >>pyproject.toml <<END
+[tool.uv.sources]
+torch = [{ index = "main", marker = "sys_platform == 'linux'" }, { index = "mac", marker = "sys_platform == 'darwin'" }]
+END
+printf '[[tool.uv.index]]\\nname = "%s"\\nurl = "%s"\\nexplicit = true\\n' \\
+    main $INDEX/whl/cpu mac $INDEX/simple >>pyproject.toml; uv -q sync""",
+        finding="framework-cpu-build",
+        says="Change line 9 of",
+        person="sed -i s/cpu/cu130/ pyproject.toml; uv -q sync",
+        mended="uv -q run python -c 'import torch; torch.use_gpu()'; grep -q darwin pyproject.toml",
     ),
     Scenario(
         "uv project: torch is in an extra",

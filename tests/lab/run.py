@@ -9,6 +9,7 @@ import sys
 import tempfile
 import time
 
+import afterwards
 import interruptions
 import manager_scenarios
 import python_scenarios
@@ -28,6 +29,7 @@ def both_ways(scenarios):
 GROUPS = {
     "pip": both_ways(python_scenarios.PIP),
     "uv": both_ways(python_scenarios.UV),
+    "afterwards": afterwards.TRIALS,
     "variables": both_ways(variable_scenarios.VARIABLES),
     "interruptions": [(one, Interrupter.killed_at_each_command) for one in interruptions.SCENARIOS],
     "full-disk": [(one, Interrupter.with_the_disk_full) for one in interruptions.SCENARIOS],

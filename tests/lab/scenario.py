@@ -23,6 +23,8 @@ class Scenario:
     person: str = ""
     # What `undo` must name beforehand as beyond it. Without this, it must bring back the machine's whole state.
     stays: str = ""
+    # What must hold again after `undo`, where the real tool has changed more than the state can be compared by.
+    undone: str = ""
     # Set for a fault that nothing mends here.
     is_final: bool = False
     # The virtual machine's disk.
@@ -142,6 +144,8 @@ class Runner:
         if self.scenario.stays:
             left = flat(preview.partition("Cannot be taken back")[2])
             require(self.scenario.stays in left, "undo does not say what stays", preview)
+        elif self.scenario.undone:
+            self.expect(self.scenario.undone, f"undo left it broken\n{log}")
         else:
             difference = set(self.machine.state().splitlines()) ^ set(self.before_undo.splitlines())
             require(not difference, "undo left a difference", "\n".join(sorted(difference)[:20]) + log)

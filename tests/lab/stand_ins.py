@@ -99,6 +99,7 @@ def folders():
         tensorflow(),
         *map(onnxruntime, ("onnxruntime", "onnxruntime-gpu")),
         wheel("faster-whisper", "1.2.1", {"faster_whisper.py": "import onnxruntime\n"}, ["onnxruntime<2,>=1.14"]),
+        wheel("opencv-python", "4.12.0.88", {"cv2.py": ""}, ["numpy>=2"]),
         *jax(),
     ]
     own = {

@@ -22,6 +22,8 @@ struct ProjectRequirement {
     bool is_cpu_only = false;
     /// It names the index that the package comes from.
     bool has_source = false;
+    /// The line of an entry or source that holds only on some platforms or with some extras. 0 if it has none.
+    int conditional_line = 0;
 
     /// Whether some release meets both.
     bool allows(const Dependency& wanted) const;

@@ -118,6 +118,17 @@ private:
         throw InstallStop{status, message};
     }
 
+    /// The next run diagnoses afresh too, but adds to this journal, so that one `undo` takes both back.
+    [[noreturn]] void stop_outlived(const JournalAttempt& attempt) {
+        if (!journal_.folder.empty()) {
+            journal_.attempts.back().is_whole = false;
+            journal_.attempts.push_back({attempt.fault, attempt.summary, journal_.steps.size(), false});
+            runner_.save();
+        }
+        throw InstallStop{InstallEnd::Failed,
+                          fmt::format("Stopped: the fix ran, and the finding is still there: {}.", attempt.summary)};
+    }
+
     /// Empty when there is none that is worth going on with.
     std::optional<Journal> unfinished_journal() const {
         const Result<std::string> text = host_.read(install_state::journal_path(host_));
@@ -312,8 +323,7 @@ private:
         const bool is_left = is_found(attempt.fault);
         outcome_.attempts.back().end = !is_left ? End::Mended : attempt.is_whole ? End::Outlived : End::Unfinished;
         if (is_left && attempt.is_whole) {
-            give_up(InstallEnd::Failed,
-                    fmt::format("Stopped: the fix ran, and the finding is still there: {}.", attempt.summary));
+            stop_outlived(attempt);
         }
         if (is_left && !has(passed_over_, attempt.fault)) {
             // The rest of its fix has yet to be planned.

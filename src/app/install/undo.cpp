@@ -118,6 +118,9 @@ void drop_blocked_steps(const Host& host, WritableHost& disk, const System& syst
         std::copy_if(run.undo.steps.begin(), run.undo.steps.end(), std::back_inserter(part.undo.steps),
                      [&](const Undo::Step& step) { return step.python == python; });
         note_edited_files(host, part);
+        if (!host.exists(install_state::full_path(host, python))) {
+            part.blocked = {"It is no longer there."};
+        }
         const std::string why = part.blocked.empty() ? objection_of(packages_command(run.journal, system, python, true),
                                                                     host, disk, run.journal)
                                                      : part.blocked.front();

@@ -21,8 +21,9 @@ std::map<std::string, std::string> wheel_records(const Host& host, const Framewo
 /// Whether a site folder holds a framework, going by its names alone.
 bool holds_framework(const Host& host, const FrameworkCatalog& catalog, const std::string& site);
 
-/// The other packages that allow only some releases of torch, or that require a CPU package which shares its files with
-/// a GPU one, each with those requirements alone. Reading stops after `seconds`, since every package must be opened.
+/// The other packages that allow only some releases of torch, that rule NumPy 1 out, or that require a CPU package
+/// which shares its files with a GPU one, each with those requirements alone. Reading stops after `seconds`, since
+/// every package must be opened.
 std::vector<Package> read_dependents(const Host& host, const FrameworkCatalog& catalog, const PythonEnvironment& python,
                                      double seconds);
 /// The packages that bear on CUDA in a conda environment's own records, under conda's names.

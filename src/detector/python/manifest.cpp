@@ -22,6 +22,14 @@ void each_member(Node table, const std::function<void(const std::string&, Node)>
     }
 }
 
+int line_of(Node node) { return static_cast<int>(node.node()->source().begin.line); }
+
+/// Of uv's sources and poetry's requirements, either of which may be a list of alternatives.
+bool is_conditional(Node entry) {
+    return entry.is_array() || any_of(spelled("marker", "markers", "extra", "group", "platform", "python"),
+                                      [&](std::string_view key) { return static_cast<bool>(entry[key]); });
+}
+
 std::string text_in(Node node) { return node.value_or(std::string()); }
 
 /// Poetry's "^2.5" and "~2.5" as PEP 440 has them. Other text stays as it is.
@@ -64,7 +72,7 @@ public:
         manifest_.has_uv_table =
             any_of(lines(text), [](std::string_view line) { return line.starts_with("[tool.uv]"); });
         manifest_.has_overrides = static_cast<bool>(uv["override-dependencies"]);
-        each_member(uv["sources"], [&](const std::string& name, Node /*source*/) { mark_source(name); });
+        each_member(uv["sources"], [&](const std::string& name, Node source) { mark_source(name, source); });
     }
 
     void read_poetry(Node poetry) {
@@ -82,15 +90,18 @@ public:
 
 private:
     void add(ProjectRequirement requirement, Node node) {
-        requirement.line = static_cast<int>(node.node()->source().begin.line);
+        requirement.line = line_of(node);
         if (catalog_.bears_on_cuda(requirement.dependency.name)) {
             manifest_.requirements.push_back(std::move(requirement));
         }
     }
 
-    void mark_source(std::string_view name) {
+    void mark_source(std::string_view name, Node source) {
         for (ProjectRequirement& requirement : manifest_.requirements) {
-            requirement.has_source |= requirement.dependency.name == normal_package_name(name);
+            if (requirement.dependency.name == normal_package_name(name)) {
+                requirement.has_source = true;
+                requirement.conditional_line = is_conditional(source) ? line_of(source) : requirement.conditional_line;
+            }
         }
     }
 
@@ -101,6 +112,7 @@ private:
             if (const auto dependency = Dependency::parse(text)) {
                 requirement.dependency = *dependency;
                 requirement.dependency.constraint = contains(text, ";") ? Constraint() : dependency->constraint;
+                requirement.conditional_line = contains(text, ";") ? line_of(list[index]) : 0;
                 add(requirement, list[index]);
             }
         }
@@ -115,9 +127,10 @@ private:
             requirement.dependency = {is_cpu_metapackage ? pips_name : catalog_.name_for_pip(name),
                                       constraint_in(text_in(value.is_table() ? value["version"] : value))};
             requirement.is_cpu_only = is_cpu_metapackage || contains(text_in(value["build"]), "cpu");
+            requirement.conditional_line = is_conditional(value) ? line_of(value) : 0;
             add(requirement, value);
             if (value["source"] || value["index"]) {
-                mark_source(name);
+                mark_source(name, value);
             }
         });
     }

@@ -97,6 +97,9 @@ private:
                                 pin->is_cpu_only ? "the CPU build" : pin->dependency.str(), change_.title));
             }
         }
+        if (std::optional<Step> edit = only_reinstalls() || change_.from_conda ? std::nullopt : conditional_by_hand()) {
+            return edit;
+        }
         const bool can_override = tool == PythonManager::Uv && !manifest_.has_overrides &&
                                   !(manifest_.has_uv_table && site_.machine.system.is_windows());
         if (const Words names = displaced_and_required(); !names.empty() && !can_override) {
@@ -118,6 +121,23 @@ private:
                 join(entries, "\n"));
         }
         return std::nullopt;
+    }
+
+    /// The tools would replace such an entry by one for all platforms and extras.
+    std::optional<Step> conditional_by_hand() const {
+        const std::vector<Dependency> wanted = change_.wanted();
+        const ProjectRequirement* entry = find_first(manifest_.requirements, [&](const ProjectRequirement& one) {
+            return one.conditional_line > 0 && find_named(wanted, one.dependency.name) != nullptr;
+        });
+        if (entry == nullptr) {
+            return std::nullopt;
+        }
+        return by_hand(
+            fmt::format("Change line {} of {} so that this machine gets {}", entry->conditional_line, manifest_.path,
+                        change_.title),
+            fmt::format("It differs by platform or extra, and cudacheck leaves the other entries to you. This "
+                        "machine needs {}{}. Then sync the project, with the extra that has it if there is one.",
+                        join_prose(requirement_words(wanted)), change_.index.empty() ? "" : " from " + change_.index));
     }
 
     Step override_by_hand(const std::string& name) const {
@@ -232,6 +252,22 @@ private:
         return actions;
     }
 
+    /// The new packages from which removing these may take files.
+    Words sharing_files_with(const Words& obsolete) const {
+        Words names;
+        for (const std::string& name : obsolete) {
+            const auto wheel = NvidiaWheel::parse(name);
+            if (wheel && wheel->cuda_major && change_.framework && change_.framework->cuda) {
+                add_once(names, fmt::format("nvidia-{}-cu{}", wheel->part, change_.framework->cuda->major()));
+                continue;
+            }
+            for (const Dependency& package : change_.install) {
+                add_once(names, package.name);
+            }
+        }
+        return names;
+    }
+
     Actions uv_actions() const {
         Actions actions = uv_manifest_actions();
         Words sync{"--inexact"};
@@ -264,7 +300,10 @@ private:
                                                  .python = python_.executable,
                                                  .uses_uv = true,
                                                  .requirements = obsolete};
-            append(actions, {Action(removal).chained(), Action(command(Verb::Reinstall, sync)).chained()});
+            for (const std::string& name : sharing_files_with(obsolete)) {
+                append(sync, {"--reinstall-package", name});
+            }
+            append(actions, {Action(removal).chained(), Action(command(Verb::Sync, sync)).chained()});
         }
         return actions;
     }

@@ -62,6 +62,24 @@ TEST_F(Projects, AUvProjectOwnsTheEnvironmentThatItsVariableNames) {
     EXPECT_THAT(requirements(), ElementsAre("4 torch==2.1.0", "5 jax", "7 cupy-cuda12x gpu"));
 }
 
+TEST_F(Projects, EntriesThatDifferByPlatformOrExtraAreMarked) {
+    venv("/tmp/t/p/.venv");
+    const auto line_in = [&](const std::string& lock, const std::string& text) {
+        host.file("/tmp/t/p/" + lock);
+        host.file("/tmp/t/p/pyproject.toml", text);
+        return python().manifest.value().requirements.at(0).conditional_line;
+    };
+    const std::string poetry = "[tool.poetry.dependencies]\ntorch = ";
+    EXPECT_EQ(line_in("poetry.lock", poetry + "{version = '^2.5', source = 'cpu'}"), 0);
+    EXPECT_EQ(line_in("poetry.lock", poetry + "{version = '^2.5', markers = 'os_name == \"posix\"'}"), 2);
+    EXPECT_EQ(line_in("poetry.lock", poetry + "[{version = '^2.5', platform = 'linux'}]"), 2);
+    EXPECT_EQ(line_in("poetry.lock", "[project]\ndependencies = ['torch; os_name == \"posix\"']"), 2);
+    host.remove("/tmp/t/p/poetry.lock");
+    const std::string uv = "[project]\ndependencies = ['torch']\n[tool.uv.sources]\ntorch = ";
+    EXPECT_EQ(line_in("uv.lock", uv + "{index = 'cpu'}"), 0);
+    EXPECT_EQ(line_in("uv.lock", uv + "[{index = 'cpu', extra = 'cpu'}]"), 4);
+}
+
 TEST_F(Projects, AnotherActiveVenvIsNotTheProjects) {
     host.file("/tmp/t/p/uv.lock");
     const FakeEnvironment active(host, "/other");

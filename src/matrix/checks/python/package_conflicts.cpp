@@ -53,6 +53,17 @@ void check_numpy(const Situation& situation, const InstalledFramework& installed
                              is_torch ? "will fail to convert between tensors and arrays" : "will fail on import"));
     finding.severity = is_torch ? Severity::Warning : finding.severity;
     finding.remedies = {remedy::ChangePackages{.install = {{"numpy", accepted}}}};
+    for (const Package& other : machine.packages) {
+        const Dependency* need = find_named(other.dependencies, "numpy");
+        if (need != nullptr && accepted.allows(last_numpy_1()) && !need->constraint.allows(last_numpy_1())) {
+            finding.evidence.push_back(
+                fmt::format("{} requires {}, so no release serves both.", label(other), need->str()));
+            finding.remedies = {remedy::Advice{
+                fmt::format("Take an older {}, or a newer {} with `cudacheck plan --framework {} --upgrade`",
+                            other.name, installed.framework.title(), installed.framework.name())}};
+            break;
+        }
+    }
     findings.push_back(std::move(finding));
 }
 
