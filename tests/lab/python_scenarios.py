@@ -12,6 +12,7 @@ def in_venv(tool):
     uninstall = "pip uninstall -y" if tool == "pip" else "uv -q pip uninstall"
     index = (lambda text: text) if tool == "pip" else (lambda text: text.replace("--index-url", "--default-index"))
     cpu_torch = index(CPU_TORCH)
+    first, second = ("2.20.0", "2.99.0") if tool == "pip" else ("2.99.0", "2.20.0")
     return [
         Scenario(
             f"{tool}: a CPU build of torch",
@@ -33,13 +34,13 @@ def in_venv(tool):
         ),
         Scenario(
             f"{tool}: TensorFlow, then a torch for another CUDA",
-            breaks=f"{venv}; {pip} install 'tensorflow[and-cuda]'; {pip} install torch==2.11.0",
+            breaks=f"{venv}; {pip} install 'tensorflow[and-cuda]=={first}'; {pip} install torch==2.11.0",
             finding="framework-package-mismatch",
             mended=f"uses_gpu torch tensorflow; {pip} check",
         ),
         Scenario(
             f"{tool}: torch, then a TensorFlow for another CUDA",
-            breaks=f"{venv}; {pip} install torch==2.11.0; {pip} install 'tensorflow[and-cuda]'",
+            breaks=f"{venv}; {pip} install torch==2.11.0; {pip} install 'tensorflow[and-cuda]=={second}'",
             finding="framework-package-mismatch",
             mended=f"uses_gpu torch tensorflow; {pip} check",
         ),

@@ -60,10 +60,10 @@ def torchvision(release, torch_release, build, is_default=False):
     return wheel("torchvision", release if is_default else f"{release}+{build}", files, [f"torch=={torch_release}"])
 
 
-def tensorflow():
-    info = "build_info = {'cuda_version': '12.5.1', 'cudnn_version': '9', 'is_cuda_build': True}\n"
+def tensorflow(release, versions=""):
+    info = f"build_info = {{{versions}'is_cuda_build': True}}\n"
     files = {"tensorflow/__init__.py": module(12), "tensorflow/python/platform/build_info.py": info}
-    return wheel("tensorflow", "2.20.0", files, cuda_needs(12, "; extra == 'and-cuda'"))
+    return wheel("tensorflow", release, files, cuda_needs(12, "; extra == 'and-cuda'"))
 
 
 def onnxruntime(name):
@@ -96,7 +96,9 @@ def folders():
         torchvision("0.26.0", "2.11.0", "cu130", True),
         torchvision("0.25.0", "2.10.0", "cu128", True),
         cudnn(12, "8.9.2.26"),
-        tensorflow(),
+        tensorflow("2.20.0", "'cuda_version': '12.5.1', 'cudnn_version': '9', "),
+        # As the real 2.22.1 was: newer than the tables, and silent on its CUDA.
+        tensorflow("2.99.0"),
         *map(onnxruntime, ("onnxruntime", "onnxruntime-gpu")),
         wheel("faster-whisper", "1.2.1", {"faster_whisper.py": "import onnxruntime\n"}, ["onnxruntime<2,>=1.14"]),
         wheel("opencv-python", "4.12.0.88", {"cv2.py": ""}, ["numpy>=2"]),

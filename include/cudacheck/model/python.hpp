@@ -64,9 +64,6 @@ struct NvidiaWheel {
 /// "nvidia-cudnn-cu12"
 std::string cudnn_wheel_name(const Version& cuda);
 
-/// What a framework from before NumPy 2 gets.
-inline Version last_numpy_1() { return {1, 26, 4}; }
-
 /// Why an environment cannot import its packages.
 struct PythonFault {
     enum class Kind {

@@ -239,6 +239,7 @@ std::vector<Package> read_dependents(const Host& host, const FrameworkCatalog& c
     constexpr std::size_t head_size = 32768;
     const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
     const MarkerValues values{host.identity().family, host.identity().arch, python.version};
+    const Version last_numpy_1{1, 26, 4};
     std::vector<std::string> watched{"torch", "numpy"};
     for (const Framework& framework : catalog.frameworks) {
         for (const FrameworkRow::Distribution& distribution : framework.row().distributions) {
@@ -266,7 +267,7 @@ std::vector<Package> read_dependents(const Host& host, const FrameworkCatalog& c
             package.optional_dependencies.clear();
             std::erase_if(package.dependencies, [&](const Dependency& pin) {
                 return !has(watched, pin.name) || (pin.name == "torch" && pin.constraint.empty()) ||
-                       (pin.name == "numpy" && pin.constraint.allows(last_numpy_1()));
+                       (pin.name == "numpy" && pin.constraint.allows(last_numpy_1));
             });
             if (!package.dependencies.empty() && find_named(packages, package.name) == nullptr) {
                 packages.push_back(std::move(package));

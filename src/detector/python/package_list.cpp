@@ -104,6 +104,19 @@ std::optional<Version> pytorch_cuda_major(const Inventory<Package>& packages) {
     return cuda ? std::optional(cuda->prefix(1)) : std::nullopt;
 }
 
+/// That of NVIDIA's wheels which it requires, with or without extras, if they are all for one.
+std::optional<Version> cuda_major_required(const Package& package) {
+    std::vector<int> majors;
+    for (const auto* list : {&package.dependencies, &package.optional_dependencies}) {
+        for (const Dependency& dependency : *list) {
+            if (const auto wheel = NvidiaWheel::parse(dependency.name); wheel && wheel->cuda_major) {
+                add_once(majors, *wheel->cuda_major);
+            }
+        }
+    }
+    return majors.size() == 1 ? std::optional(Version{majors.front()}) : std::nullopt;
+}
+
 bool is_runtime_of(const Package& package, int cuda_major) {
     const auto wheel = NvidiaWheel::parse(package.name);
     const bool is_runtime =
@@ -187,6 +200,11 @@ void complete_framework(InstalledFramework& framework, const Inventory<Package>&
         framework.build = row->build;
         framework.backend = Backend::Cuda;
         framework.cuda = framework.cuda.value_or(row->cuda);
+    }
+    // A release that is newer than the tables need not name its CUDA in its own files.
+    if (const Package* own = find_named(packages, framework.distribution);
+        own != nullptr && !framework.cuda && framework.backend == Backend::Cuda) {
+        framework.cuda = cuda_major_required(*own);
     }
     if (!framework.has_own_cuda.is_observed()) {
         framework.has_own_cuda = has_own_cuda(framework, packages);

@@ -55,7 +55,7 @@ void check_numpy(const Situation& situation, const InstalledFramework& installed
     finding.remedies = {remedy::ChangePackages{.install = {{"numpy", accepted}}}};
     for (const Package& other : machine.packages) {
         const Dependency* need = find_named(other.dependencies, "numpy");
-        if (need != nullptr && accepted.allows(last_numpy_1()) && !need->constraint.allows(last_numpy_1())) {
+        if (need != nullptr && !need->constraint.with(accepted).is_satisfiable()) {
             finding.evidence.push_back(
                 fmt::format("{} requires {}, so no release serves both.", label(other), need->str()));
             finding.remedies = {remedy::Advice{
@@ -143,8 +143,9 @@ const InstalledFramework* user_of(const Situation& situation, const Package& pac
         const Package* own = situation.machine.package(installed->distribution);
         const bool requires_it = own != nullptr && find_named(own->dependencies, package.name) != nullptr;
         const bool loads_cudnn = !installed->framework.has(Trait::NoCudnn) && !installed->framework.extends_pytorch();
-        if (requires_it ||
-            (wheel.part == "cudnn" && loads_cudnn && installed->cuda && installed->cuda->major() == wheel.cuda_major)) {
+        const bool may_load = (wheel.part == "cudnn" && loads_cudnn) ||
+                              (own != nullptr && find_named(own->optional_dependencies, package.name) != nullptr);
+        if (requires_it || (may_load && installed->cuda && installed->cuda->major() == wheel.cuda_major)) {
             return installed;
         }
     }
