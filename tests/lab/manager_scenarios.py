@@ -1,4 +1,4 @@
-"""Faults for conda, mamba, micromamba, pixi and poetry, and with real wheels. They download about 12 GB."""
+"""Faults for conda, mamba, micromamba, pixi and poetry, and with real wheels."""
 
 import shutil
 
