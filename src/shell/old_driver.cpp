@@ -40,7 +40,10 @@ std::string fetch_package(PackageTool tool, const Writer& writer) {
 Lines hold_old_branch(const KeepOldDriver& keep, const Writer& writer) {
     Lines lines;
     for (const Action& action : keep.new_hold) {
-        append(lines, write_action(action, writer).undo);
+        const auto* pinning = action.get<action::SystemPackages>();
+        append(lines, pinning != nullptr
+                          ? Lines{package_command({pinning->tool, Verb::Remove, pinning->packages}, writer)}
+                          : write_action(action, writer).undo);
     }
     for (const Action& action : keep.old_hold) {
         append(lines, write_action(action, writer).commands);

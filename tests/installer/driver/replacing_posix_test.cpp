@@ -39,6 +39,7 @@ TEST_F(Replacing, TheOldDriversPackagesAreInHandBeforeTheyGoAndComeBackIfTheNewO
 
     home.sh(guard.put_back);
     EXPECT_THAT(home.read("calls"), Not(HasSubstr(".deb"))) << "nothing had changed";
+    EXPECT_THAT(home.read("calls"), HasSubstr("purge -y nvidia-driver-pinning-620"));
     home.file("packages", "iF  nvidia-open 620.70.06-1\n");
     home.sh({"set +e", replace_all(join(guard.put_back, "\n"), "/usr/bin/nvidia-uninstall", "./nvidia-uninstall")});
     EXPECT_TRUE(in_order(home.read("calls"),
