@@ -340,7 +340,7 @@ class UndoStore:
             files = [os.path.normpath(os.path.join(self.folder, name)) for name in names if "__pycache__" not in name]
             self.orphans[package] = {file: f"{package}-{number}" for number, file in enumerate(files)}
             for file, name in self.orphans[package].items():
-                if os.path.lexists(file) and not os.path.lexists(os.path.join(self.path, name)):
+                if os.path.isfile(file) and not os.path.lexists(os.path.join(self.path, name)):
                     link_or_copy(file, os.path.join(self.path, name))
 
     def objection(self) -> str:
