@@ -2,6 +2,7 @@
 
 import functools
 import http.server
+import json
 import tempfile
 import threading
 from pathlib import Path
@@ -88,6 +89,13 @@ def numpy(version):
     return wheel("numpy", version, {"numpy/__init__.py": f"__version__ = '{version}'\n"})
 
 
+def newest_known(framework):
+    """What a fix takes in the place of a release that the tables do not know."""
+    table = json.loads((Path(__file__).parents[2] / "data" / f"{framework}.json").read_text())
+    releases = [release for row in table["builds"] for release in row["versions"]]
+    return max(releases, key=lambda release: [int(part) for part in release.split(".")[:3]])
+
+
 def folders():
     """The default index is `simple`, and PyTorch's are below `whl`."""
     common = [cudnn(12), cudnn(13), runtime(12), runtime(13), numpy("1.26.4"), numpy("2.2.6")]
@@ -99,6 +107,7 @@ def folders():
         tensorflow("2.20.0", "'cuda_version': '12.5.1', 'cudnn_version': '9', "),
         # As the real 2.22.1 was: newer than the tables, and silent on its CUDA.
         tensorflow("2.99.0"),
+        tensorflow(newest_known("tensorflow")),
         *map(onnxruntime, ("onnxruntime", "onnxruntime-gpu")),
         wheel("faster-whisper", "1.2.1", {"faster_whisper.py": "import onnxruntime\n"}, ["onnxruntime<2,>=1.14"]),
         wheel("opencv-python", "4.12.0.88", {"cv2.py": ""}, ["numpy>=2"]),
