@@ -17,6 +17,7 @@
 #include "cudacheck/report/ci.hpp"
 #include "cudacheck/report/diagnosis.hpp"
 #include "cudacheck/snapshot/snapshot.hpp"
+#include "cudacheck/tables/framework_catalog.hpp"
 #include "cudacheck/tables/linux_driver.hpp"
 #include "detector/gpu/nvidia_smi_text.hpp"
 #include "detector/paste/readers.hpp"
@@ -53,7 +54,7 @@ void fuzz_tool_output(std::string_view text) {
     read_os_release(text, machine.system);
     read_kernel_log(text, embedded_tables().get<LinuxDriverTable>(), machine.kernel);
     Package package;
-    read_dependencies(package, text, {.python = Version::parse("3.12")});
+    read_dependencies(package, catalog_of(embedded_tables()), text, {.python = Version::parse("3.12")});
 }
 
 Seeds tool_output_seeds() {
