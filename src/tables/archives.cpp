@@ -1,7 +1,7 @@
 #include "cudacheck/tables/archives.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "tables/safe_fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 #include <fmt/core.h>
 

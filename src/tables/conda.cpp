@@ -1,6 +1,6 @@
 #include "cudacheck/tables/conda.hpp"
 
-#include "tables/fields.hpp"
+#include "tables/fields/fields.hpp"
 
 namespace cudacheck {
 

@@ -3,7 +3,7 @@
 #include "cudacheck/core/json_field.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/model/python.hpp"
-#include "tables/safe_fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {

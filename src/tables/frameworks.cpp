@@ -2,7 +2,9 @@
 
 #include "cudacheck/core/text.hpp"
 #include "cudacheck/tables/tables.hpp"
-#include "tables/fields.hpp"
+#include "tables/fields/fields.hpp"
+
+#include <fmt/core.h>
 
 #include <array>
 #include <deque>
@@ -75,13 +77,12 @@ std::vector<Dependency> dependencies(const Layers& fields, std::string_view key)
 }
 
 void read_platform(FrameworkBuild& build, const JsonField& field) {
-    const auto os = from_name<OsFamily>(before(field.string(), "-"));
-    const auto arch = from_name<CpuArch>(after(field.string(), "-").value_or(""));
-    if (!os || !arch) {
+    const auto platform = WheelPlatform::parse(field.string());
+    if (!platform) {
         field.fail("expected a platform such as linux-x86_64");
     }
-    build.os = *os;
-    build.arch = *arch;
+    build.os = platform->os;
+    build.arch = platform->arch;
 }
 
 void read_gpu_needs(FrameworkBuild& build, const Layers& fields) {
@@ -203,6 +204,14 @@ FrameworkTable parse_table(const Framework& framework, const JsonField& root) {
 }
 
 } // namespace
+
+std::optional<WheelPlatform> WheelPlatform::parse(std::string_view name) {
+    const auto os = from_name<OsFamily>(before(name, "-"));
+    const auto arch = from_name<CpuArch>(after(name, "-").value_or(""));
+    return os && arch ? std::optional(WheelPlatform{*os, *arch}) : std::nullopt;
+}
+
+std::string WheelPlatform::str() const { return fmt::format("{}-{}", name_of(os), name_of(arch)); }
 
 const FrameworkBuild* FrameworkTable::find(const Version& version, std::string_view build, OsFamily os,
                                            CpuArch arch) const {

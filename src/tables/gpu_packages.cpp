@@ -2,8 +2,8 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/model/framework.hpp"
-#include "tables/fields.hpp"
-#include "tables/safe_fields.hpp"
+#include "tables/fields/fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,7 +1,7 @@
 #include "cudacheck/tables/gpus.hpp"
 
 #include "cudacheck/core/text.hpp"
-#include "tables/fields.hpp"
+#include "tables/fields/fields.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,7 +1,7 @@
 #include "cudacheck/tables/images.hpp"
 
-#include "tables/fields.hpp"
-#include "tables/safe_fields.hpp"
+#include "tables/fields/fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {

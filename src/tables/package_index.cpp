@@ -1,7 +1,7 @@
 #include "cudacheck/tables/package_index.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "tables/fields.hpp"
+#include "tables/fields/fields.hpp"
 
 namespace cudacheck {
 namespace {

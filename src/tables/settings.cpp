@@ -3,8 +3,8 @@
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/model/variables.hpp"
-#include "tables/fields.hpp"
-#include "tables/safe_fields.hpp"
+#include "tables/fields/fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {

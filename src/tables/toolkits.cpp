@@ -1,6 +1,6 @@
 #include "cudacheck/tables/toolkits.hpp"
 
-#include "tables/fields.hpp"
+#include "tables/fields/fields.hpp"
 
 namespace cudacheck {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/text.hpp"
-#include "tables/safe_fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {

@@ -1,8 +1,8 @@
 #include "cudacheck/tables/visual_studio.hpp"
 
 #include "cudacheck/core/lists.hpp"
-#include "tables/fields.hpp"
-#include "tables/safe_fields.hpp"
+#include "tables/fields/fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 namespace cudacheck {
 namespace {

@@ -141,14 +141,6 @@ std::string default_package_index(const Host& host) {
     return "";
 }
 
-std::optional<WheelPlatform> WheelPlatform::parse(std::string_view name) {
-    const auto os = from_name<OsFamily>(before(name, "-"));
-    const auto arch = from_name<CpuArch>(after(name, "-").value_or(""));
-    return os && arch ? std::optional(WheelPlatform{*os, *arch}) : std::nullopt;
-}
-
-std::string WheelPlatform::str() const { return fmt::format("{}-{}", name_of(os), name_of(arch)); }
-
 IndexedReleases releases_on(std::string_view page, const std::string& page_url, std::string_view package) {
     const bool is_json = trim(page).starts_with('{');
     if (!is_json && !contains(normal_package_name(page), package)) {
@@ -166,6 +158,24 @@ std::optional<IndexedReleases> read_releases(Sources& sources, const std::string
     const auto read = [&](std::string_view page) { releases = releases_on(page, page_url, package); };
     const bool is_there = sources.read_page(page_url, read, "application/vnd.pypi.simple.v1+json, text/html;q=0.5");
     return is_there ? std::optional(releases) : std::nullopt;
+}
+
+std::string IndexPages::page_of(const std::string& package) const {
+    return fmt::format("{}/{}/", without_final_slashes(index_), package);
+}
+
+const IndexedReleases* IndexPages::releases_of(const std::string& package) {
+    if (!pages_.contains(package)) {
+        pages_[package] = read_releases(sources_, page_of(package), package);
+    }
+    const auto& page = pages_[package];
+    return page ? &*page : nullptr;
+}
+
+bool IndexPages::has_release_for(const Dependency& wanted) {
+    const IndexedReleases* releases = releases_of(wanted.name);
+    return releases != nullptr &&
+           any_of(*releases, [&](const auto& one) { return wanted.constraint.allows(one.first.first); });
 }
 
 std::string python_range(const WheelGroup& wheels, const Constraint& required) {

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "cudacheck/host/host.hpp"
-#include "cudacheck/model/system.hpp"
+#include "cudacheck/model/dependency.hpp"
+#include "cudacheck/tables/frameworks.hpp"
 #include "update/sources.hpp"
 
 #include <map>
@@ -11,16 +12,6 @@ namespace cudacheck::update {
 
 /// The index that pip would use on this machine. Empty if there is no telling.
 std::string default_package_index(const Host& host);
-
-struct WheelPlatform {
-    OsFamily os = OsFamily::Linux;
-    CpuArch arch = CpuArch::X86_64;
-
-    /// As the tables name it. Empty for one that they do not cover.
-    static std::optional<WheelPlatform> parse(std::string_view name);
-    std::string str() const;
-    auto operator<=>(const WheelPlatform&) const = default;
-};
 
 /// The wheels of one release for one platform, or for any.
 struct WheelGroup {
@@ -47,6 +38,22 @@ using IndexedReleases = std::map<std::pair<Version, std::string>, IndexedRelease
 IndexedReleases releases_on(std::string_view page, const std::string& page_url, std::string_view package);
 /// Fetches that page. Empty if the index has none.
 std::optional<IndexedReleases> read_releases(Sources& sources, const std::string& page_url, std::string_view package);
+
+/// The pages of one index, each fetched once.
+class IndexPages {
+public:
+    IndexPages(Sources& sources, std::string index) : sources_(sources), index_(std::move(index)) {}
+
+    std::string page_of(const std::string& package) const;
+    /// Null if the index has no such package.
+    const IndexedReleases* releases_of(const std::string& package);
+    bool has_release_for(const Dependency& wanted);
+
+private:
+    Sources& sources_;
+    std::string index_;
+    std::map<std::string, std::optional<IndexedReleases>> pages_;
+};
 
 /// The Pythons that one of the wheels serves and `required` allows, as the tables write them.
 std::string python_range(const WheelGroup& wheels, const Constraint& required);

@@ -33,7 +33,7 @@
 #include "support/binaries.hpp"
 #include "support/fake_host.hpp"
 #include "support/tables.hpp"
-#include "tables/validation.hpp"
+#include "tables/validation/validation.hpp"
 #include "update/package_index.hpp"
 
 #include <cstdio>

@@ -13,6 +13,16 @@ namespace cudacheck {
 
 class Tables;
 
+struct WheelPlatform {
+    OsFamily os = OsFamily::Linux;
+    CpuArch arch = CpuArch::X86_64;
+
+    /// As the tables name it. Empty for one that they do not cover.
+    static std::optional<WheelPlatform> parse(std::string_view name);
+    std::string str() const;
+    auto operator<=>(const WheelPlatform&) const = default;
+};
+
 /// One CUDA build of one release, for one platform. What is empty is not known, unless it says otherwise.
 struct FrameworkBuild {
     /// Where its CUDA libraries and cuDNN come from once `package` is installed.

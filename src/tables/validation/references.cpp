@@ -8,7 +8,7 @@
 #include "cudacheck/tables/libraries.hpp"
 #include "cudacheck/tables/signatures.hpp"
 #include "cudacheck/tables/toolkits.hpp"
-#include "tables/validation.hpp"
+#include "tables/validation/validation.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "tables/fields.hpp"
+#include "tables/fields/fields.hpp"
 
 #include "cudacheck/core/text.hpp"
 

@@ -31,7 +31,7 @@
 #include "cudacheck/tables/visual_studio.hpp"
 #include "cudacheck/tables/windows_installer.hpp"
 #include "cudacheck/tables/xids.hpp"
-#include "tables/validation.hpp"
+#include "tables/validation/validation.hpp"
 
 namespace cudacheck {
 namespace {

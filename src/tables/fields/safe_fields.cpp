@@ -1,4 +1,4 @@
-#include "tables/safe_fields.hpp"
+#include "tables/fields/safe_fields.hpp"
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/text.hpp"

@@ -1,6 +1,6 @@
 #include "cudacheck/core/json.hpp"
-#include "tables/fields.hpp"
-#include "tables/validation.hpp"
+#include "tables/fields/fields.hpp"
+#include "tables/validation/validation.hpp"
 
 namespace cudacheck::validation {
 namespace {
