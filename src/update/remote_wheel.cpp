@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/detector/python/markers.hpp"
+#include "cudacheck/detector/python/metadata_fields.hpp"
 #include "cudacheck/tables/value_set.hpp"
 
 #include <fmt/core.h>
@@ -96,26 +97,13 @@ std::string RemoteWheel::read(const ZipFile::Member& member) {
     return std::move(*bytes);
 }
 
-std::vector<std::string_view> RemoteWheel::fields(std::string_view name) const {
-    std::vector<std::string_view> values;
-    for (const std::string_view line : lines(metadata_)) {
-        if (line.empty()) {
-            break;
-        }
-        if (iequals(before(line, ":"), name)) {
-            values.push_back(trim(after(line, ":").value_or("")));
-        }
-    }
-    return values;
-}
-
 std::vector<Dependency> RemoteWheel::requirements(const Dependency& package, WheelPlatform platform,
                                                   const Version& python) const {
     const std::vector<std::string_view> extras = split(package.extras, ',');
     const MarkerValues values{platform.os, platform.arch, python,
                               std::vector<std::string>(extras.begin(), extras.end())};
     std::vector<Dependency> found;
-    for (const std::string_view line : fields("Requires-Dist")) {
+    for (const std::string_view line : metadata_fields(metadata_, "Requires-Dist")) {
         const auto marker = after(line, ";");
         const auto wanted = Dependency::parse(line);
         if (wanted && (!marker || marker_holds(*marker, values).value_or(false))) {
@@ -126,8 +114,7 @@ std::vector<Dependency> RemoteWheel::requirements(const Dependency& package, Whe
 }
 
 Constraint RemoteWheel::python() const {
-    const std::vector<std::string_view> written = fields("Requires-Python");
-    return written.empty() ? Constraint() : Constraint::parse_pep440(written.front()).value_or(Constraint());
+    return Constraint::parse_pep440(metadata_field(metadata_, "Requires-Python")).value_or(Constraint());
 }
 
 } // namespace cudacheck::update

@@ -35,8 +35,6 @@ public:
 private:
     class Bytes;
 
-    std::vector<std::string_view> fields(std::string_view name) const;
-
     std::string url_;
     std::unique_ptr<Bytes> bytes_;
     ZipFile zip_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cudacheck/detector/python/markers.hpp"
+#include "cudacheck/detector/python/metadata_fields.hpp"
 #include "cudacheck/model/python.hpp"
 #include "cudacheck/tables/framework_catalog.hpp"
 
@@ -8,9 +9,6 @@
 #include <vector>
 
 namespace cudacheck {
-
-/// The value of a header of `METADATA` or `PKG-INFO`.
-std::string_view metadata_field(std::string_view metadata, std::string_view name);
 
 /// All that a package requires on this platform, without its extras.
 std::vector<Dependency> plain_requirements(std::string_view metadata, const MarkerValues& values);
