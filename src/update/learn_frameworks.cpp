@@ -5,31 +5,14 @@
 #include "cudacheck/tables/name_pattern.hpp"
 #include "cudacheck/tables/toolkits.hpp"
 #include "update/build_rows.hpp"
-#include "update/wheel_facts.hpp"
+#include "update/offer_rows.hpp"
 
 #include <fmt/core.h>
 
-// A framework's releases on the default index, from the newest that the tables have on.
+// A framework's releases on the default index, from the newest that the tables have on: which of them the tables
+// lack, and can take.
 namespace cudacheck::update {
 namespace {
-
-/// What no wheel states. It is taken from the release before, where a maintainer can correct it.
-constexpr auto carried_fields = spelled("libraries", "min_capability", "compiles_at_run_time", "also_install");
-
-/// One release on one platform, as far as it has been read.
-struct Offer {
-    Version version;
-    WheelPlatform platform;
-    WheelGroup wheels;
-    Constraint python;
-    /// Null for a release that has only its source.
-    std::shared_ptr<RemoteWheel> wheel;
-    bool is_pure = false;
-    std::vector<Dependency> requirements;
-    std::optional<LibraryFacts> libraries;
-};
-
-std::string pinned(const Dependency& wanted) { return wanted.name + written(wanted.constraint); }
 
 /// Each major version of CUDA from the oldest that the framework's newest release has a build for.
 std::vector<Version> current_majors(Draft& draft, const std::string& framework) {
@@ -54,19 +37,20 @@ public:
         : sources_(sources), draft_(draft), published_(published), index_(index), major_(major),
           reads_gpu_code_(reads_gpu_code), framework_(catalog_of(draft.tables()).named(published.framework)),
           rows_(draft, published.framework), package_(named(published.package)),
-          wheels_(named(published.wheels.empty() ? published.package : published.wheels)) {}
+          wheels_(named(published.wheels.empty() ? published.package : published.wheels)), pages_(sources, index),
+          writer_(sources, draft, pages_, published, package_, reads_gpu_code) {}
 
     void learn() {
         const std::vector<ListedBuild> line = own_builds();
-        const IndexedReleases* releases = releases_of(package_.name);
-        const IndexedReleases* with_wheels = releases != nullptr ? releases_of(wheels_.name) : nullptr;
+        const IndexedReleases* releases = pages_.releases_of(package_.name);
+        const IndexedReleases* with_wheels = releases != nullptr ? pages_.releases_of(wheels_.name) : nullptr;
         if (with_wheels == nullptr) {
             // The package for a new CUDA comes some time after the toolkit.
             if (!line.empty() || sources_.is_unreachable(index_)) {
                 add_once(draft_.unchecked, sources_.is_unreachable(index_)
                                                ? "Frameworks: " + sources_.absence_of(index_)
                                                : fmt::format("{}: {}", framework_.title(),
-                                                             sources_.absence_of(page_of(
+                                                             sources_.absence_of(pages_.page_of(
                                                                  releases != nullptr ? wheels_.name : package_.name))));
             }
             return;
@@ -84,18 +68,6 @@ private:
     Dependency named(const std::string& pattern) const {
         return Dependency::parse(filled(pattern, {{"major", std::to_string(major_.value_or(0))}}))
             .value_or(Dependency());
-    }
-
-    std::string page_of(const std::string& package) const {
-        return fmt::format("{}/{}/", without_final_slashes(index_), package);
-    }
-
-    const IndexedReleases* releases_of(const std::string& package) {
-        if (!pages_.contains(package)) {
-            pages_[package] = read_releases(sources_, page_of(package), package);
-        }
-        const auto& page = pages_[package];
-        return page ? &*page : nullptr;
     }
 
     /// Those that this package gives from the default index.
@@ -172,7 +144,7 @@ private:
                 continue;
             }
             for (const Version& cuda : cudas) {
-                add_build(offer, cuda);
+                writer_.add_build(offer, cuda);
             }
         }
         if (!has_obstacle &&
@@ -196,13 +168,6 @@ private:
         }
     }
 
-    const LibraryFacts& libraries_of(Offer& offer) {
-        if (!offer.libraries) {
-            offer.libraries = read_libraries(*offer.wheel, published_.library, draft_.tables());
-        }
-        return *offer.libraries;
-    }
-
     /// Each has a build of its own. Empty for a CPU build, and where nothing tells.
     std::vector<Version> cudas_of(Offer& offer) {
         if (major_) {
@@ -214,7 +179,7 @@ private:
         }
         std::optional<Version> cuda = cuda_required(offer.requirements);
         const bool has_library = offer.wheel && !offer.is_pure && !published_.library.empty();
-        cuda = !cuda && has_library ? libraries_of(offer).cuda : cuda;
+        cuda = !cuda && has_library ? offer.read_libraries_once(published_.library, draft_.tables()).cuda : cuda;
         if (cuda || has_library) {
             return cuda ? std::vector{*cuda} : std::vector<Version>();
         }
@@ -242,9 +207,8 @@ private:
             clauses.front().version.is_prerelease()) {
             return false;
         }
-        const IndexedReleases* releases = releases_of(wanted.name);
-        return releases != nullptr && !releases->empty() &&
-               !any_of(*releases, [&](const auto& one) { return wanted.constraint.allows(one.first.first); });
+        const IndexedReleases* releases = pages_.releases_of(wanted.name);
+        return releases != nullptr && !releases->empty() && !pages_.has_release_for(wanted);
     }
 
     /// What would keep it from installing, or make its rows disagree with the other tables.
@@ -268,140 +232,6 @@ private:
         return python_range(offer.wheels, offer.python).empty() ? "no Python can install it" : "";
     }
 
-    Json carried_over(const BuildKey& key, const Version& cuda, const Offer& offer) const {
-        std::vector<ListedBuild> earlier = rows_.all();
-        std::erase_if(earlier, [&](const ListedBuild& one) {
-            return one.key.version >= key.version || one.cuda().major() != cuda.major() || one.is("unplannable");
-        });
-        const auto likeness = [&](const ListedBuild& one) {
-            return std::tuple(one.key.version, one.key.platform == key.platform, one.key.build == key.build);
-        };
-        const auto last = std::max_element(earlier.begin(), earlier.end(),
-                                           [&](const auto& a, const auto& b) { return likeness(a) < likeness(b); });
-        Json fields = JsonObject();
-        if (offer.is_pure && framework_.has(Trait::FollowsPytorch)) {
-            fields["compiles_at_run_time"] = true;
-            return fields;
-        }
-        if (last == earlier.end()) {
-            return fields;
-        }
-        for (const auto& [name, value] : last->fields.get_ref<JsonObject&>()) {
-            const bool is_of_build =
-                name == "cuda_accepted" ||
-                (published_.keeps_caveat && (name.starts_with("caveat") || (name == "weak" && !offer.wheel)));
-            if (has(carried_fields, name) || (is_of_build && last->key.build == key.build)) {
-                fields[name] = value;
-            }
-        }
-        return fields;
-    }
-
-    void add_build(Offer& offer, const Version& cuda) {
-        const std::string name = published_.per_release && cuda.size() > 1
-                                     ? fmt::format("cu{}{}", cuda.major(), cuda.minor())
-                                     : fmt::format("cuda{}", cuda.major());
-        const BuildKey key{offer.version, name, offer.platform};
-        const auto listed = rows_.find(key);
-        Json fields = listed ? Json(JsonObject()) : carried_over(key, cuda, offer);
-        fields.update({{"cuda", cuda},
-                       {"python", python_range(offer.wheels, offer.python)},
-                       {"glibc_min", offer.wheels.glibc},
-                       {"package", package_.str()},
-                       {"default", !major_}});
-        if (listed) {
-            fields.update({{"weak", nullptr}, {"local_version", nullptr}});
-        }
-        if (const Dependency* numpy = find_named(offer.requirements, "numpy");
-            numpy != nullptr && !numpy->constraint.empty()) {
-            fields["numpy"] = written(numpy->constraint);
-        }
-        if (const Dependency* cudnn = find_named(offer.requirements, cudnn_wheel_name(cuda))) {
-            const std::string accepted = written(cudnn->constraint);
-            fields["cudnn_accepted"] = accepted;
-            fields["cudnn"] =
-                Version::parse_leading(accepted.substr(std::min(accepted.find_first_not_of(">="), accepted.size())));
-        }
-        const bool has_one_build = offer.wheel && !published_.library.empty() && !framework_.has(Trait::FollowsPytorch);
-        if (const auto& code =
-                has_one_build && (reads_gpu_code_ || offer.libraries) ? libraries_of(offer).code : std::nullopt) {
-            fields["sass"] = written(code->sass);
-            fields["ptx"] = code->ptx.empty() ? Json() : Json(written(code->ptx));
-        }
-        const Citation source(
-            "wheels",
-            fmt::format("the wheels of {} in the Python package index: file names, METADATA and build records",
-                        package_.name));
-        rows_.put(key, fields, source);
-        if (const Json shared = has(described_, offer.version) ? Json() : release_fields(offer); !shared.empty()) {
-            rows_.put_release(offer.version, shared, source);
-        }
-        add_once(described_, offer.version);
-        add_once(draft_.changes, fmt::format(fmt::runtime(framework_.is_pytorch() ? "{} {}+{}" : "{} {}"),
-                                             framework_.title(), offer.version.str(), name));
-    }
-
-    bool needs_prerelease(const Dependency& wanted) {
-        if (!any_of(wanted.constraint.clauses(), [](const auto& one) { return one.version.is_prerelease(); })) {
-            return false;
-        }
-        const IndexedReleases* releases = releases_of(wanted.name);
-        return releases == nullptr ||
-               !any_of(*releases, [&](const auto& one) { return wanted.constraint.allows(one.first.first); });
-    }
-
-    Json release_fields(const Offer& offer) {
-        Json fields = JsonObject();
-        for (const Dependency& wanted : offer.requirements) {
-            const auto provides_it = [&](const Framework& one) {
-                return one != framework_ && one.is_provided_by(wanted.name);
-            };
-            if (wanted.constraint.empty() || has(published_.companions, wanted.name)) {
-                continue;
-            }
-            if (wanted.name == "torch") {
-                fields["torch"] = written(wanted.constraint);
-            } else if (any_of(catalog_of(draft_.tables()).frameworks, provides_it)) {
-                fields["pins"].push_back(pinned(wanted));
-            } else if (needs_prerelease(wanted)) {
-                // uv takes a pre-release only of a package that the user names.
-                fields["also_install"].push_back(pinned(wanted));
-            }
-        }
-        for (const std::string& name : published_.companions) {
-            const Dependency* wanted = find_named(offer.requirements, name);
-            if (const std::string companion = wanted != nullptr         ? pinned(*wanted)
-                                              : framework_.is_pytorch() ? companion_of(name, offer)
-                                                                        : "";
-                !companion.empty()) {
-                fields["companions"].push_back(companion);
-            }
-        }
-        return fields;
-    }
-
-    /// The newest release of a package that accepts this PyTorch. Empty if none of the last few does.
-    std::string companion_of(const std::string& name, const Offer& torch) {
-        int tries_left = 8;
-        const IndexedReleases* releases = releases_of(name);
-        const IndexedReleases none;
-        const IndexedReleases& all = releases != nullptr ? *releases : none;
-        for (auto release = all.rbegin(); release != all.rend() && tries_left-- > 0; ++release) {
-            const auto wheels = release->second.wheels.find(torch.platform);
-            if (wheels == release->second.wheels.end()) {
-                continue;
-            }
-            const auto required =
-                RemoteWheel(sources_.connection(), wheels->second.url).requirements({}, torch.platform, Version{3});
-            const Dependency* pin = find_named(required, "torch");
-            if (pin != nullptr && pin->constraint.allows(torch.version)) {
-                const bool takes_later = pin->constraint.allows({torch.version.major(), torch.version.minor() + 1});
-                return fmt::format("{}{}{}", name, takes_later ? ">=" : "==", release->first.first.str());
-            }
-        }
-        return "";
-    }
-
     Sources& sources_;
     Draft& draft_;
     const PublishedPackage& published_;
@@ -412,8 +242,8 @@ private:
     BuildRows rows_;
     Dependency package_;
     Dependency wheels_;
-    std::map<std::string, std::optional<IndexedReleases>> pages_;
-    std::vector<Version> described_;
+    IndexPages pages_;
+    OfferRows writer_;
 };
 
 } // namespace
