@@ -33,4 +33,9 @@ const std::vector<std::string>& cuda_variables() {
 
 bool is_cuda_variable(std::string_view name) { return has(cuda_variables(), name); }
 
+std::vector<std::string> path_entries(std::string_view value, char separator) {
+    const std::vector<std::string_view> entries = split(value, separator);
+    return value.empty() ? std::vector<std::string>() : std::vector<std::string>(entries.begin(), entries.end());
+}
+
 } // namespace cudacheck

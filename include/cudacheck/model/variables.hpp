@@ -17,4 +17,7 @@ struct Variable {
 const std::vector<std::string>& cuda_variables();
 bool is_cuda_variable(std::string_view name);
 
+/// The entries of a search path as they are written, empty ones too. An empty value has none.
+std::vector<std::string> path_entries(std::string_view value, char separator);
+
 } // namespace cudacheck

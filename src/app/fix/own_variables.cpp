@@ -13,11 +13,9 @@ void change_own_variables(const Host& host, WritableHost& disk, const action::Ch
         for (const std::string& folder : path.prepend) {
             folders.push_back(install_state::full_path(host, folder));
         }
-        const std::string value = host.variable(path.variable).value_or("");
-        for (const std::string_view folder :
-             value.empty() ? std::vector<std::string_view>() : split(value, separator)) {
+        for (const std::string& folder : path_entries(host.variable(path.variable).value_or(""), separator)) {
             if (!any_of(path.remove, [&](const std::string& one) { return same_path(one, folder); })) {
-                folders.emplace_back(folder);
+                folders.push_back(folder);
             }
         }
         disk.set_variable(path.variable, join(folders, {&separator, 1}));

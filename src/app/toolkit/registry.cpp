@@ -20,13 +20,9 @@ std::optional<std::string> stored(const Host& host, const std::string& name, boo
 /// The user's or the machine's `Path`. Its entries stay as they are written, so that none is expanded.
 class StoredPath {
 public:
-    StoredPath(const Host& host, bool for_all_users) : host_(host), for_all_users_(for_all_users) {
-        const std::string text = stored(host, "Path", for_all_users).value_or("");
-        for (const std::string_view entry : text.empty() ? std::vector<std::string_view>() : split(text, ';')) {
-            entries_.emplace_back(entry);
-        }
-        before_ = entries_;
-    }
+    StoredPath(const Host& host, bool for_all_users)
+        : host_(host), for_all_users_(for_all_users),
+          entries_(path_entries(stored(host, "Path", for_all_users).value_or(""), ';')), before_(entries_) {}
 
     Words folders() const {
         Words all;
@@ -86,7 +82,8 @@ void choose(const Host& host, const Choice& choice, ToolkitChange& change) {
     everyones.add_to(change.lasting);
     own.add_to(change.lasting);
     const auto either = [&](const std::string& name) {
-        return stored(host, name, false) ? stored(host, name, false) : stored(host, name, true);
+        const auto users = stored(host, name, false);
+        return users ? users : stored(host, name, true);
     };
     for (const auto& [name, value] : to.names(either)) {
         // NVIDIA's installer sets the machine's CUDA_PATH, and one of the user's would hide what a later one sets.
@@ -107,6 +104,8 @@ void forget(const Host& host, const Toolkit& toolkit, ToolkitChange& change) {
     const auto leads_there = [&](const std::string& path) {
         return is_absolute_path(path) && is_inside(path, toolkit.path);
     };
+    Words names(root_variables.begin(), root_variables.end());
+    names.insert(names.end(), compiler_variables.begin(), compiler_variables.end());
     for (const bool for_all_users : {true, false}) {
         if (for_all_users && !host.identity().is_root) {
             continue;
@@ -115,7 +114,7 @@ void forget(const Host& host, const Toolkit& toolkit, ToolkitChange& change) {
         // An environment needs its folders without the toolkit too.
         path.drop([&](const std::string& entry) { return toolkit.origin != Origin::Conda && leads_there(entry); });
         path.add_to(change.lasting);
-        for (const char* name : {"CUDA_PATH", "CUDA_HOME", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDACXX"}) {
+        for (const std::string& name : names) {
             if (leads_there(stored(host, name, for_all_users).value_or(""))) {
                 change.lasting.stored.push_back({name, std::nullopt, for_all_users});
             }

@@ -10,8 +10,6 @@
 namespace cudacheck::toolkits {
 namespace {
 
-constexpr auto other_root_variables = spelled("CUDA_ROOT", "CUDAToolkit_ROOT", "CUDA_TOOLKIT_ROOT_DIR",
-                                              "CUDA_TOOLKIT_PATH", "CUDA_INSTALL_PATH", "CUDA_DIR");
 /// Holds a shared `bin` that an earlier switch put on `PATH`, and that the next one may therefore take off.
 constexpr const char* added_variable = "CUDACHECK_ADDED_PATH";
 
@@ -188,24 +186,22 @@ Words Switch::folders_for(const std::string& variable, const Words& entries) con
 std::vector<Variable>
 Switch::names(const std::function<std::optional<std::string>(const std::string&)>& value_of) const {
     std::vector<Variable> variables{{"CUDA_HOME", toolkit_.path}, {"CUDA_PATH", toolkit_.path}};
-    for (const std::string_view name : other_root_variables) {
-        if (value_of(std::string(name))) {
+    for (const std::string_view name : root_variables) {
+        if (find_named(variables, name) == nullptr && value_of(std::string(name))) {
             variables.push_back({std::string(name), toolkit_.path});
         }
     }
-    for (const char* name : {"CUDACXX", "NVCC"}) {
+    for (const std::string_view name : compiler_variables) {
         // It may name clang instead.
-        if (file_name(value_of(name).value_or("")).starts_with("nvcc") && !toolkit_.nvcc.empty()) {
-            variables.push_back({name, toolkit_.nvcc});
+        if (file_name(value_of(std::string(name)).value_or("")).starts_with("nvcc") && !toolkit_.nvcc.empty()) {
+            variables.push_back({std::string(name), toolkit_.nvcc});
         }
     }
     return variables;
 }
 
 Words Switch::entries_of(const std::string& variable) const {
-    const std::string value = host_.variable(variable).value_or("");
-    const std::vector<std::string_view> entries = split(value, *separator(host_));
-    return value.empty() ? Words() : Words(entries.begin(), entries.end());
+    return path_entries(host_.variable(variable).value_or(""), *separator(host_));
 }
 
 std::string Switch::first_nvcc(const Words& entries) const {

@@ -9,6 +9,11 @@
 
 namespace cudacheck::toolkits {
 
+/// The variables by which build tools are told of a toolkit's folder, and of its nvcc.
+constexpr auto root_variables = spelled("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT",
+                                        "CUDA_TOOLKIT_ROOT_DIR", "CUDA_TOOLKIT_PATH", "CUDA_INSTALL_PATH", "CUDA_DIR");
+constexpr auto compiler_variables = spelled("CUDACXX", "NVCC");
+
 /// Whether the folder is the toolkit's alone, so that an entry of a search path in it serves nothing else.
 bool has_own_folder(const Host& host, const Toolkit& toolkit);
 

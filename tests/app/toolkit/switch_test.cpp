@@ -284,5 +284,16 @@ TEST_F(WindowsToolkits, OnlyThatVersionsUninstallersRun) {
     EXPECT_THAT(stored_by(change), ElementsAre(R"(user Path=%USERPROFILE%\tools)"));
 }
 
+TEST_F(WindowsToolkits, RemovingClearsEveryVariableThatASwitchSets) {
+    host.registry(R"(HKLM\SOFTWARE\Microsoft\Windows\CurrentVersion\Uninstall\{B2FE1952}_CUDADevelopment_12.4)",
+                  "UninstallString", R"("C:\RunDll32.EXE" NVI2.DLL,UninstallPackage CUDADevelopment_12.4)");
+    host.registry(variables_key(false), "CUDA_TOOLKIT_ROOT_DIR", older);
+    host.registry(variables_key(false), "NVCC", older + R"(\bin\nvcc.exe)");
+    host.registry(variables_key(false), "CUDA_DIR", newer);
+    EXPECT_THAT(
+        stored_by(prepare_removal(context, {"12.4"})),
+        ElementsAre(R"(user Path=%USERPROFILE%\tools)", "user CUDA_TOOLKIT_ROOT_DIR=deleted", "user NVCC=deleted"));
+}
+
 } // namespace
 } // namespace cudacheck::testing
