@@ -17,8 +17,7 @@ void write_changes_for_this_shell(Page& page, const Steps& steps, const System& 
         page.end_line().paragraph("Open a new terminal, which gets the new settings.", 0, Colour::Bold);
         return;
     }
-    page.end_line().paragraph("No program can change the shell that called it, so type this in yours:", 0,
-                              Colour::Bold);
+    page.end_line().paragraph(shell::type_it_yourself, 0, Colour::Bold);
     for (const Step& step : steps) {
         write_step(page.pad_to(2), shell::script_step(step, system), system, 4);
     }

@@ -12,13 +12,6 @@
 namespace cudacheck::shell {
 namespace {
 
-Dialect dialect_of(UserShell shell) {
-    if (shell == UserShell::PowerShell) {
-        return Dialect::PowerShell;
-    }
-    return shell == UserShell::Fish ? Dialect::Fish : Dialect::Posix;
-}
-
 /// Windows PowerShell reads a program's output in the console's code page, which would garble all but ASCII.
 std::string ascii_expression(std::string_view text) {
     constexpr unsigned last_ascii = 0x7f;
@@ -67,6 +60,13 @@ std::optional<UserShell> shell_named(std::string_view program) {
         return UserShell::PowerShell;
     }
     return name == "tcsh" ? UserShell::Csh : from_name<UserShell>(name);
+}
+
+Dialect dialect_of(UserShell shell) {
+    if (shell == UserShell::PowerShell) {
+        return Dialect::PowerShell;
+    }
+    return shell == UserShell::Fish ? Dialect::Fish : Dialect::Posix;
 }
 
 std::string lines_to_eval(const std::vector<Variable>& variables, UserShell shell) {

@@ -33,7 +33,7 @@ Lines module_reminder(const ScriptSteps& steps) {
         append(lines, loads_modules(step) ? step.typed : Lines());
     }
     if (!lines.empty()) {
-        lines.insert(lines.begin(), "No program can change the shell that called it, so type this in yours:");
+        lines.insert(lines.begin(), type_it_yourself);
     }
     return lines;
 }

@@ -106,20 +106,21 @@ Lines update_file(const std::string& file, const ChangeVariables& change, const 
 }
 
 Fragment lasting_for_posix(const ChangeVariables& change, const Writer& writer) {
-    const std::string file = settings_file(change.topic, Dialect::Posix);
+    const std::string file = settings_file(change.topic);
     const std::string name = file.substr(2);
     const std::string startup = startup_file(writer.system.user);
     Lines commands = update_file(file, change, writer);
     // The start-up file may lack its last line break.
-    const std::string add = fmt::format(R"(printf '\n%s\n' '{}' >> {})", reading_line(file), startup);
-    append(commands, {writer.for_person ? add : fmt::format("grep -qsF {} {} || {}", name, startup, add), ". " + file});
+    const std::string add = fmt::format(R"(printf '\n%s\n' '{}' >> {})", reading_line(file), writer.word(startup));
+    append(commands, {writer.for_person ? add : fmt::format("grep -qsF {} {} || {}", name, writer.word(startup), add),
+                      ". " + file});
     return {.commands = commands, .edits = {file, startup}};
 }
 
 Fragment lasting_for_fish(const ChangeVariables& change, const Writer& writer) {
-    const std::string file = settings_file(change.topic, Dialect::Fish);
+    const std::string file = fish_settings_file(change.topic, writer.system.user);
     Lines commands = update_file(file, change, writer);
-    append(commands, writer.for_person ? Lines{"source " + file} : terminal_lines(change, writer.dialect));
+    append(commands, writer.for_person ? Lines{"source " + writer.word(file)} : terminal_lines(change, writer.dialect));
     return {.commands = commands, .edits = {file}};
 }
 
@@ -147,12 +148,15 @@ std::string startup_file(const User& user) {
     if (user.shell.empty() || user.shell == "bash") {
         return "~/.bashrc";
     }
-    return user.shell == "zsh" ? "~/.zshrc" : "~/.profile";
+    return user.shell == "zsh" ? join_path(user.shell_folder.empty() ? "~" : user.shell_folder, ".zshrc")
+                               : "~/.profile";
 }
 
-std::string settings_file(const std::string& topic, Dialect dialect) {
-    return dialect == Dialect::Fish ? fmt::format("~/.config/fish/conf.d/cudacheck-{}.fish", topic)
-                                    : fmt::format("~/.config/cudacheck/{}.sh", topic);
+std::string settings_file(const std::string& topic) { return fmt::format("~/.config/cudacheck/{}.sh", topic); }
+
+std::string fish_settings_file(const std::string& topic, const User& user) {
+    return fmt::format("{}/conf.d/cudacheck-{}.fish", user.shell_folder.empty() ? "~/.config/fish" : user.shell_folder,
+                       topic);
 }
 
 std::string reading_line(const std::string& file) { return fmt::format("if [ -f {0} ]; then . {0}; fi", file); }

@@ -40,7 +40,7 @@ struct Fields;
 
 CUDACHECK_KEYS(GpuCode, sass, ptx);
 
-CUDACHECK_KEYS(User, is_root, can_become_root, under_sudo, home, shell);
+CUDACHECK_KEYS(User, is_root, can_become_root, under_sudo, home, shell, shell_folder);
 CUDACHECK_KEYS(Job, scheduler, has_gpu, is_outside_step);
 CUDACHECK_KEYS(System, family, id, version, like, codename, name, arch, glibc, kernel, wsl, container, immutable,
                laptop, login_node, jetson, outdated_apt_lists, host_name, user, unfinished_packages, job);

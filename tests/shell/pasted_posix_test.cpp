@@ -1,4 +1,5 @@
 #include "cudacheck/app/plan.hpp"
+#include "cudacheck/detector/system/shell_folder.hpp"
 #include "installer/environment/variables.hpp"
 #include "support/fake_host.hpp"
 #include "support/shells.hpp"
@@ -76,6 +77,18 @@ TEST_P(PastedOnLinux, AFolderGoesOnThePathNowAndInNewTerminals) {
           "nvcc\n");
     home.run({find_tool(GetParam()), "-ic", "nvcc"});
     EXPECT_EQ(home.read("seen"), folder + "|" + folder + "|");
+}
+
+TEST_P(PastedOnLinux, ANewTerminalGetsAVariableWhereverItsStartUpFilesWereMoved) {
+    const std::string moved = home.path("my dot's");
+    home.file("my dot's/.zshrc");
+    FakeHost host;
+    host.set("ZDOTDIR", moved);
+    host.set("XDG_CONFIG_HOME", moved);
+    machine.system.user.shell_folder = moved_shell_folder(host, GetParam());
+    paste(typed({lasting_variables_step({.set = {{"CUDA_HOME", "/opt/cuda"}}}, site)}));
+    home.run({"env", "ZDOTDIR=" + moved, "XDG_CONFIG_HOME=" + moved, find_tool(GetParam()), "-ic", "show $CUDA_HOME"});
+    EXPECT_EQ(home.read("seen"), "/opt/cuda|");
 }
 
 TEST_P(PastedOnWindows, AFolderGoesOnTheStoredPathOnceAndOtherEntriesStayUnexpanded) {

@@ -39,6 +39,8 @@ struct User {
     std::string home;
     /// The login shell's file name: "bash", "zsh", "fish". Empty when unknown.
     std::string shell;
+    /// Where that shell's start-up files are, if a variable moved them. Empty for the usual place.
+    std::string shell_folder;
 
     /// Known to be no root, and unable to become it.
     bool lacks_root() const { return !is_root && can_become_root.is(false); }

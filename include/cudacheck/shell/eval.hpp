@@ -2,6 +2,7 @@
 
 #include "cudacheck/core/names.hpp"
 #include "cudacheck/model/action.hpp"
+#include "cudacheck/shell/quote.hpp"
 
 #include <optional>
 #include <string>
@@ -16,6 +17,9 @@ constexpr auto spellings(UserShell /*tag*/) { return spelled("bash", "zsh", "fis
 
 /// By its program's file name. Empty for what is no known shell.
 std::optional<UserShell> shell_named(std::string_view program);
+
+/// How words are quoted for it.
+Dialect dialect_of(UserShell shell);
 
 /// A line for each. An empty value unsets the variable.
 std::string lines_to_eval(const std::vector<Variable>& variables, UserShell shell);

@@ -79,6 +79,8 @@ ScriptStep script_step(const Step& step, const System& system);
 ScriptSteps script_steps(const Steps& steps, const System& system);
 
 bool loads_modules(const ScriptStep& step);
+/// What comes before the lines that change the caller's shell.
+constexpr const char* type_it_yourself = "No program can change the shell that called it, so type this in yours:";
 /// What to say once these steps have run: that the caller's shell lacks their modules, and the lines that load them.
 /// Empty if they load none.
 Lines module_reminder(const ScriptSteps& steps);

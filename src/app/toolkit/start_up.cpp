@@ -2,6 +2,7 @@
 #include "app/toolkit/lasting.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/system/shell_folder.hpp"
 #include "cudacheck/shell/variables.hpp"
 
 #include <fmt/core.h>
@@ -13,6 +14,7 @@ namespace {
 
 using install_state::full_path;
 using shell::Dialect;
+using shell::dialect_of;
 using shell::Lines;
 using shell::UserShell;
 
@@ -21,26 +23,18 @@ constexpr const char* topic = "toolkit";
 constexpr const char* first_mark = "# >>> cudacheck toolkit >>>";
 constexpr const char* last_mark = "# <<< cudacheck toolkit <<<";
 
-Dialect dialect_of(UserShell shell) { return shell == UserShell::Fish ? Dialect::Fish : Dialect::Posix; }
-
-/// The folder that a variable names, else the usual one.
-std::string folder_or(const Host& host, const char* variable, const std::string& usual) {
-    const std::string named = host.variable(variable).value_or("");
-    return is_absolute_path(named) ? named : full_path(host, usual);
+User user_of(const Host& host, UserShell shell) {
+    return {.shell = std::string(name_of(shell)), .shell_folder = moved_shell_folder(host, name_of(shell))};
 }
 
 std::string settings_path(const Host& host, Dialect dialect) {
-    const std::string file = shell::settings_file(topic, dialect);
-    return dialect == Dialect::Fish
-               ? join_path(folder_or(host, "XDG_CONFIG_HOME", "~/.config"), after(file, "~/.config/").value_or(""))
-               : full_path(host, file);
+    return full_path(host, dialect == Dialect::Fish ? shell::fish_settings_file(topic, user_of(host, UserShell::Fish))
+                                                    : shell::settings_file(topic));
 }
 
 /// Not for fish.
 std::string start_up_path(const Host& host, UserShell shell) {
-    const std::string file = shell::startup_file({.shell = std::string(name_of(shell))});
-    return shell == UserShell::Zsh ? join_path(folder_or(host, "ZDOTDIR", "~"), file_name(file))
-                                   : full_path(host, file);
+    return full_path(host, shell::startup_file(user_of(host, shell)));
 }
 
 /// Each keeps its carriage return, so that the user's lines go back byte for byte.
@@ -65,13 +59,13 @@ bool is_line(std::string_view line, std::string_view text) { return before(line,
 
 /// It reads our file. Its line is not a plan's, so that undoing a plan leaves it.
 Lines reading_block() {
-    return {first_mark, fmt::format("[ ! -f {0} ] || . {0}", shell::settings_file(topic, Dialect::Posix)), last_mark};
+    return {first_mark, fmt::format("[ ! -f {0} ] || . {0}", shell::settings_file(topic)), last_mark};
 }
 
 /// Takes out the block and a plan's line, and nothing that the user put between the marks. Gives the place of the last.
 std::optional<std::size_t> take_out_reading(Lines& lines) {
     Lines ours = reading_block();
-    ours.push_back(shell::reading_line(shell::settings_file(topic, Dialect::Posix)));
+    ours.push_back(shell::reading_line(shell::settings_file(topic)));
     Lines kept;
     std::optional<std::size_t> place;
     for (const std::string& line : lines) {
@@ -214,8 +208,8 @@ bool sets_cuda(const Host& host, std::string_view line, const std::vector<Toolki
     const bool follows = contains(line, "$CUDA_HOME") || contains(line, "${CUDA_HOME");
     const bool changes_path = any_of(spelled("PATH", "path", "LD_LIBRARY_PATH"), sets) || has(parts, "fish_add_path") ||
                               has(parts, "module") || has(parts, "ml") || has(parts, "activate");
-    return !follows && (any_of(spelled("CUDA_HOME", "CUDA_PATH", "CUDA_ROOT", "CUDAToolkit_ROOT", "CUDACXX"), sets) ||
-                        (changes_path && names_cuda));
+    return !follows &&
+           (any_of(root_variables, sets) || any_of(compiler_variables, sets) || (changes_path && names_cuda));
 }
 
 void note_overrides(const Host& host, const Choice& choice, const Excerpt& file, Words& notes) {
@@ -252,8 +246,8 @@ bool chooses(const Host& host, const Toolkit& toolkit, UserShell shell) {
         !host.can(Access::Read, settings_path(host, dialect))) {
         return false;
     }
-    const bool is_read = dialect == Dialect::Fish || contains(host.read(start_up_path(host, shell)).value_or(""),
-                                                              shell::settings_file(topic, dialect));
+    const bool is_read = dialect == Dialect::Fish ||
+                         contains(host.read(start_up_path(host, shell)).value_or(""), shell::settings_file(topic));
     return is_read && sets_home_to(host, lines_of(host, settings_path(host, dialect)), toolkit, dialect);
 }
 

@@ -1,5 +1,6 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/system/shell_folder.hpp"
 #include "detector/settings/settings.hpp"
 
 namespace cudacheck {
@@ -13,18 +14,24 @@ std::vector<std::string> start_up_files(const Host& host) {
     const std::string shell = file_name(host.variable("SHELL").value_or(""));
     std::vector<std::string> files{"/etc/environment", "/etc/security/limits.conf"};
     append(files, host.children("/etc/security/limits.d"));
+    const std::string moved = moved_shell_folder(host, shell);
+    const std::string folder = !moved.empty() ? moved : shell == "fish" ? join_path(home, ".config/fish") : home;
     const auto add_own = [&](const std::vector<std::string>& names) {
         for (const std::string& name : home.empty() ? std::vector<std::string>() : names) {
-            files.push_back(join_path(home, name));
+            files.push_back(join_path(folder, name));
         }
     };
     append(files, {"/etc/profile"});
     append(files, host.children("/etc/profile.d"));
     if (shell == "fish") {
-        append(files, host.children(join_path(home, ".config/fish/conf.d")));
-        add_own({".config/fish/config.fish"});
+        append(files, host.children(join_path(folder, "conf.d")));
+        add_own({"config.fish"});
     } else if (shell == "zsh") {
         append(files, {"/etc/zsh/zshenv", "/etc/zsh/zshrc"});
+        if (!moved.empty()) {
+            // This is the file that moves the others.
+            files.push_back(join_path(home, ".zshenv"));
+        }
         add_own({".zshenv", ".zprofile", ".zshrc"});
     } else if (shell.ends_with("csh")) {
         add_own({".cshrc", ".tcshrc", ".login"});

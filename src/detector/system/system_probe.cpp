@@ -1,4 +1,5 @@
 #include "cudacheck/core/path.hpp"
+#include "cudacheck/detector/system/shell_folder.hpp"
 #include "cudacheck/model/variables.hpp"
 #include "detector/gpu/driver_probes.hpp"
 #include "detector/small_files.hpp"
@@ -99,6 +100,7 @@ void read_linux(const Host& host, System& system) {
     user.under_sudo = user.is_root && host.variable("SUDO_USER").value_or("root") != "root";
     user.home = host.variable("HOME").value_or("");
     user.shell = file_name(host.variable("SHELL").value_or(""));
+    user.shell_folder = moved_shell_folder(host, user.shell);
 }
 
 } // namespace

@@ -222,6 +222,18 @@ TEST_F(SettingChecks, AreTracedToTheLinesThatGiveThemTheirValue) {
                 HasSubstr("at /etc/environment:1, /home/user/.bashrc:5 and /opt/conda/conda-meta/state:1;"));
 }
 
+TEST_F(SettingChecks, AreTracedToStartUpFilesThatWereMoved) {
+    install_all();
+    host.set("TRITON_INTERPRET", "1");
+    host.set("SHELL", "/bin/zsh");
+    host.set("ZDOTDIR", "/home/user/z");
+    for (const char* file : {".zshenv", ".zshrc", "z/.zshrc"}) {
+        host.file(std::string("/home/user/") + file, "export TRITON_INTERPRET=1\n");
+    }
+    EXPECT_EQ(judged(), "error: unset TRITON_INTERPRET");
+    EXPECT_THAT(evidence(), HasSubstr("at /home/user/.zshenv:1 and /home/user/z/.zshrc:1;"));
+}
+
 TEST_F(SettingChecks, AHiddenGpuIsTracedToo) {
     host.set("SHELL", "/usr/bin/fish");
     host.set("CUDA_VISIBLE_DEVICES", "7");
