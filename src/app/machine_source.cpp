@@ -52,6 +52,10 @@ bool comes_with_arm_cpu(const Gpu& gpu, const Tables& tables) {
 /// Lets such a GPU decide the CPU where nothing else does. A CPU that was seen stays: steps may run on it.
 void settle_cpu(SourcedMachine& result, const MachineSource& source, const Tables& tables) {
     Machine& machine = result.machine;
+    // This machine's own GPUs and CPU go together, and the table of models would be a tenth of a quick run.
+    if (machine.source == Machine::Source::Live && source.gpus.empty() && source.arch.empty()) {
+        return;
+    }
     const Gpu* gpu = find_first(machine.gpus, [&](const Gpu& one) { return comes_with_arm_cpu(one, tables); });
     const bool is_open = !machine.system.arch || (machine.source == Machine::Source::Described && source.arch.empty() &&
                                                   !machine.system.jetson.is_present());

@@ -2,6 +2,7 @@
 
 #include "cudacheck/tables/drivers.hpp"
 #include "cudacheck/tables/gpus.hpp"
+#include "cudacheck/tables/systems.hpp"
 #include "cudacheck/tables/toolkits.hpp"
 #include "detector/gpu/driver_probes.hpp"
 #include "detector/probes.hpp"
@@ -18,6 +19,7 @@ Observation prepare_tables(const ProbeInput& input) {
     input.tables.get<ToolkitTable>();
     input.tables.get<DriverTable>();
     input.tables.get<ArchitectureTable>();
+    input.tables.get<SystemTable>();
     return {};
 }
 
