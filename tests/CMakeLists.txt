@@ -52,6 +52,6 @@ else()
   # The lab's scenarios that need no network.
   foreach(group pip uv variables interruptions afterwards)
     add_test(NAME Lab.${group} COMMAND python3 -B "${CMAKE_CURRENT_SOURCE_DIR}/lab/run.py" $<TARGET_FILE:cudacheck> ${group})
-    set_tests_properties(Lab.${group} PROPERTIES TIMEOUT 1800 COST 100)
+    set_tests_properties(Lab.${group} PROPERTIES ENVIRONMENT "LAB_DRIVER=$<TARGET_FILE:fake_driver>" TIMEOUT 1800 COST 100)
   endforeach()
 endif()

@@ -92,7 +92,7 @@ class HomeMachine:
             folder.mkdir(parents=True)
         (system / "etc/os-release").write_text('ID=ubuntu\nVERSION_ID="24.04"\nNAME=Ubuntu\n')
         for library in ("libcuda.so.1", "libnvidia-ml.so.1"):
-            shutil.copy(Path(program).parent / "tests/libfake_driver.so", system / "usr/lib" / library)
+            shutil.copy(os.environ["LAB_DRIVER"], system / "usr/lib" / library)
         mirror = system / self.home.relative_to("/")
         mirror.parent.mkdir(parents=True)
         mirror.symlink_to(self.home)

@@ -1,6 +1,7 @@
 """run.py PROGRAM GROUP [WORD...]: runs a group of the lab's scenarios, or those whose names hold every word.
 
-LAB_CACHE names the folder for real downloads and the virtual machine. LAB_VERBOSE=1 shows what cudacheck printed.
+LAB_DRIVER names the made-up driver's library, and LAB_CACHE the folder for real downloads and the virtual machine.
+LAB_VERBOSE=1 shows what cudacheck printed.
 """
 
 import contextlib

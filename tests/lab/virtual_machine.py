@@ -50,7 +50,8 @@ class VirtualMachine:
             ["qemu-img", "create", "-qf", "qcow2", "-F", "raw", "-b", image, self.folder / "disk"], check=True
         )
         program = Path(program)
-        subprocess.run(["tar", "-cf", self.folder / "program", "-C", program.parent, program.name], check=True)
+        named = ["--transform", "s/.*/cudacheck/", "-C", program.parent, program.name]
+        subprocess.run(["tar", "-chf", self.folder / "program", *named], check=True)
         shutil.copy("/usr/share/OVMF/OVMF_VARS_4M.ms.fd", self.folder / "firmware")
         self.process = None
         self.words = [self.kernels[0]]
