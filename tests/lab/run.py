@@ -6,6 +6,7 @@ LAB_VERBOSE=1 shows what cudacheck printed.
 
 import contextlib
 import os
+import signal
 import sys
 import tempfile
 import time
@@ -54,6 +55,8 @@ def machine_maker(program, group, scratch):
 
 
 def main(program, group, *words):
+    # A script's background jobs ignore Ctrl-C and hand that on, where a terminal's commands would not.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     trials = [(one, way) for one, way in GROUPS[group] if all(word in f"{one.name} {way.__name__}" for word in words)]
     runner = Interrupter if group in ("interruptions", "full-disk") else Runner
     failed = 0
