@@ -1,6 +1,7 @@
 #include "cudacheck/model/variables.hpp"
 
 #include "cudacheck/core/lists.hpp"
+#include "cudacheck/core/text.hpp"
 
 namespace cudacheck {
 
