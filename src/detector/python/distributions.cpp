@@ -159,9 +159,8 @@ std::vector<std::string> Distributions::closure(const InstalledPackage& distribu
 std::vector<std::string> Distributions::closure_with_extras(const InstalledPackage& distribution) {
     std::vector<std::string> names = closure(distribution);
     const std::string text = metadata(distribution);
-    for (const std::string_view line : lines(text)) {
-        const auto requirement =
-            line.starts_with("Requires-Dist:") ? Dependency::parse(*after(line, ":")) : std::nullopt;
+    for (const std::string_view line : metadata_fields(text, "Requires-Dist")) {
+        const auto requirement = Dependency::parse(line);
         if (const InstalledPackage* extra =
                 requirement && !has(names, requirement->name) ? find(requirement->name) : nullptr) {
             names.push_back(extra->name);
