@@ -1,6 +1,6 @@
 #include "detector/environments/sources.hpp"
 
-#include "detector/python/projects.hpp"
+#include "detector/python/owners/projects.hpp"
 
 #include "cudacheck/core/document.hpp"
 #include "cudacheck/core/lists.hpp"

@@ -2,7 +2,7 @@
 #include "cudacheck/core/login.hpp"
 #include "cudacheck/tables/framework_catalog.hpp"
 #include "detector/project/offers.hpp"
-#include "detector/python/manifest.hpp"
+#include "detector/python/owners/manifest.hpp"
 
 #include <fmt/core.h>
 

@@ -3,7 +3,7 @@
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/tables/framework_catalog.hpp"
 #include "detector/project/reading.hpp"
-#include "detector/python/manifest.hpp"
+#include "detector/python/owners/manifest.hpp"
 #include "detector/python/package_records.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,7 @@
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/login.hpp"
 #include "detector/project/offers.hpp"
-#include "detector/python/manifest.hpp"
+#include "detector/python/owners/manifest.hpp"
 
 #include <fmt/core.h>
 

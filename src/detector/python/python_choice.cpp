@@ -1,7 +1,7 @@
 #include "detector/python/python_choice.hpp"
 
 #include "detector/python/installed_packages.hpp"
-#include "detector/python/projects.hpp"
+#include "detector/python/owners/projects.hpp"
 #include "detector/python/python_environment.hpp"
 #include "detector/windows/places.hpp"
 

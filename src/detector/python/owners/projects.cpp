@@ -1,11 +1,11 @@
-#include "detector/python/projects.hpp"
+#include "detector/python/owners/projects.hpp"
 
 #include "cudacheck/core/checksum.hpp"
 #include "cudacheck/core/json.hpp"
 #include "cudacheck/core/lists.hpp"
 #include "cudacheck/core/path.hpp"
 #include "cudacheck/host/decode.hpp"
-#include "detector/python/manifest.hpp"
+#include "detector/python/owners/manifest.hpp"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "detector/python/manifest.hpp"
+#include "detector/python/owners/manifest.hpp"
 
 #include "cudacheck/core/document.hpp"
 #include "cudacheck/core/lists.hpp"
